@@ -1,0 +1,1 @@
+"""Small, interpretable gene signatures from expression, outcomes and pathways."""

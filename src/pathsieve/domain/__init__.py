@@ -1,0 +1,1 @@
+"""Gene sets, outcomes, preprocessing and the signature: names, no fitting."""

@@ -1,0 +1,1 @@
+"""Losses, penalties, the path solver and the interaction screen: arrays, no names."""
