@@ -1,0 +1,83 @@
+"""From lines with any separator and quoting to rows of tab-separated cells."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from pathsieve.messages import InputError
+
+ROWS_INSPECTED = 50
+
+_PAST_THE_END = "\0"
+
+
+class Row(NamedTuple):
+    """The cells stay in one string, as ten million separate ones are slow to make."""
+
+    line: int
+    text: str
+
+    @property
+    def cells(self) -> list[str]:
+        return [cell.strip() for cell in self.text.split("\t")]
+
+    @property
+    def width(self) -> int:
+        return self.text.count("\t") + 1
+
+    @property
+    def filled_width(self) -> int:
+        """The number of cells up to the last that is not empty."""
+        return self.text.rstrip().count("\t") + 1
+
+
+def detect_separator(lines: list[str]) -> str:
+    """The separator that cuts most lines into equally many cells; spaces are the last resort."""
+    inspected = list(islice((line for line in lines if line.strip() and line[0] != "#"), ROWS_INSPECTED))
+    agreement = {}
+    for separator in "\t;,":
+        widths = Counter(_count_unquoted(line, separator) for line in inspected)
+        del widths[0]
+        if widths and widths.total() >= min(2, len(inspected) - 1):
+            agreement[separator] = max(widths.values())
+    return max(agreement, key=agreement.__getitem__, default=" ")
+
+
+def split_rows(path: Path, lines: list[str], separator: str) -> list[Row]:
+    """The rows that hold something. A tab or line break inside a cell becomes a space."""
+    rows = []
+    numbered = enumerate(lines, start=1)
+    for number, line in numbered:
+        if '"' in line and not line.startswith("#"):
+            cells = _unquote(chain([line], (following for _, following in numbered)), separator)
+            if cells is None:
+                raise InputError(f"{path}, line {number}: a quotation mark is never closed.")
+            text = "\t".join(cells)
+        elif separator == " ":
+            text = "\t".join(line.split())
+        elif separator == "\t":
+            text = line
+        else:
+            text = line.replace("\t", " ").replace(separator, "\t")
+        if text.strip():
+            rows.append(Row(number, text))
+    return rows
+
+
+def _count_unquoted(line: str, separator: str) -> int:
+    return sum(part.count(separator) for part in line.split('"')[::2])
+
+
+def _unquote(lines: Iterator[str], separator: str) -> list[str] | None:
+    """The cells of the next row, which may span lines, or None if its quotes never close."""
+    ended = (line + "\n" for line in chain(lines, [_PAST_THE_END]))
+    try:
+        cells = next(csv.reader(ended, delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return None
+    if _PAST_THE_END in cells[-1]:
+        return None
+    return [cell.replace("\t", " ").replace("\n", " ") for cell in cells]

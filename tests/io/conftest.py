@@ -1,0 +1,32 @@
+import logging
+from pathlib import Path
+
+import pytest
+
+SHARED_DATA = Path(__file__).parents[3] / "shared" / "data"
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text as UTF-8, or bytes as they are, and return the path."""
+
+    def write_file(content, name="table.txt"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def excluded(caplog):
+    """A function that lists the names noted so far as left out or repaired."""
+    caplog.set_level(logging.INFO, logger="pathsieve")
+    return lambda: [name for record in caplog.records for _, name, _ in getattr(record, "excluded", [])]
+
+
+@pytest.fixture
+def formats():
+    if not (SHARED_DATA / "formats").is_dir():
+        pytest.skip("the real format samples in ../shared/data are absent")
+    return SHARED_DATA / "formats"
