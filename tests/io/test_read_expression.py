@@ -29,6 +29,7 @@ SAME_TABLE = {
     "BOM": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
     "Windows-1252": CLEAN.encode("cp1252"),
+    "decomposed accents": CLEAN.replace("ë", "e\N{COMBINING DIAERESIS}"),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "no final line end": CSV.rstrip(),

@@ -3,6 +3,7 @@
 import gzip
 import math
 import re
+import unicodedata
 import zlib
 from pathlib import Path
 
@@ -41,7 +42,8 @@ def read_lines(path: Path) -> list[str]:
     # Ids and numbers are not prose, so the order of ENCODINGS decides, not the library's score for mess.
     readings = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=math.inf)
     decoded = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
-    text = str(decoded)
+    # An accented letter has two encodings, which would make two classes of one label.
+    text = unicodedata.normalize("NFC", str(decoded))
     if decoded is None or "\0" in text:
         raise unsupported_format(path, "not text in UTF-8, UTF-16 or Windows-1252")
     if "\r" in text:
