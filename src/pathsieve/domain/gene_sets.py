@@ -15,7 +15,7 @@ UNGROUPED_SET = "(genes in no set)"
 class IndexedSets(NamedTuple):
     """Sets as sorted positions in a list of genes. No two have the same members."""
 
-    names: list[str]
+    names: list[list[str]]  # several where sets were merged
     members: list[np.ndarray]
 
 
@@ -68,7 +68,7 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         elif alone:
             names_of[tuple(alone)] = [UNGROUPED_SET]
         return IndexedSets(
-            names=[" = ".join(names) for names in names_of.values()],
+            names=list(names_of.values()),
             members=[np.array(columns, dtype=np.int64) for columns in names_of],
         )
 

@@ -1,0 +1,15 @@
+from .domain.gene_sets import GeneSets as GeneSets
+from .domain.outcomes import survival as survival
+from .domain.signature import Signature as Signature
+from .domain.signature import load as load
+from .estimators.ogs import OGSClassifier as OGSClassifier
+from .estimators.penalized import PenalizedClassifier as PenalizedClassifier
+from .estimators.penalized import PenalizedSurvival as PenalizedSurvival
+from .io.example import example_paths as example_paths
+from .io.expression import read_expression as read_expression
+from .io.gene_sets import read_gene_sets as read_gene_sets
+from .io.samples import read_samples as read_samples
+from .messages import InputError as InputError
+from .messages import PathsieveWarning as PathsieveWarning
+from .simulation import simulate_ogs as simulate_ogs
+from .version import __version__ as __version__

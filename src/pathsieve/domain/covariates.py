@@ -1,0 +1,63 @@
+"""Code clinical variables as numbers."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from pathsieve.domain.columns import numbers_of
+from pathsieve.messages import InputError, examples
+
+
+class Covariate(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A number, or a category with one indicator for each level but the first, which is the most common."""
+
+    name: str
+    levels: list[str] | None = None
+
+    @property
+    def variables(self) -> list[str]:
+        return [self.name] if self.levels is None else [f"{self.name}={level}" for level in self.levels[1:]]
+
+    def code(self, table: pd.DataFrame) -> np.ndarray:
+        """Variables x samples, with NaN where the value is missing."""
+        if self.levels is None:
+            return numbers_of(table, [self.name])
+        column = table[self.name]
+        texts, known = level_names(column), column.notna().to_numpy()
+        if unseen := sorted(set(texts[known]) - set(self.levels)):
+            raise InputError(
+                f"Covariate {self.name!r} has {examples(unseen)}, but the model knows only {examples(self.levels, 10)}."
+            )
+        return np.where(known, texts == np.array(self.levels[1:], dtype=object)[:, None], np.nan)
+
+
+def level_names(column: pd.Series) -> np.ndarray:
+    """Values as text; a whole number reads the same whether or not missing cells made it a float."""
+    whole = (int(value) if isinstance(value, float) and value.is_integer() else value for value in column)
+    return np.array([str(value) for value in whole], dtype=object)
+
+
+def learn_covariate(column: pd.Series) -> Covariate:
+    name, present = str(column.name), column.dropna().infer_objects()
+    if is_numeric_dtype(present):
+        return Covariate(name)
+    levels, counts = np.unique(level_names(present), return_counts=True)
+    words = levels[np.isnan(pd.to_numeric(levels, errors="coerce"))]
+    if len(levels) - len(words) > max(len(words), 5) and len(words):
+        raise InputError(f"Covariate {name!r} holds numbers, but also {examples(words)}.")
+    if len(levels) > max(len(present) / 2, 5):
+        raise InputError(f"Covariate {name!r} has {len(levels)} different values, as an identifier would.")
+    return Covariate(name, levels[np.argsort(-counts, kind="stable")].tolist())
+
+
+def require_columns(table: pd.DataFrame, names: Sequence[str]) -> None:
+    if absent := [name for name in names if name not in table.columns]:
+        raise InputError(f"The clinical variable {examples(absent)} is needed, but there is no such column.")
+
+
+def code_covariates(table: pd.DataFrame, covariates: Sequence[Covariate]) -> np.ndarray:
+    require_columns(table, [covariate.name for covariate in covariates])
+    return np.vstack([np.empty((0, len(table))), *(covariate.code(table) for covariate in covariates)])

@@ -1,0 +1,85 @@
+"""Line up what `fit` is given: samples, outcomes, weights and groups."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_integer_dtype
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, column_or_1d
+
+from pathsieve.domain.outcomes import as_survival
+from pathsieve.messages import InputError, examples, logger, note_excluded
+
+
+class Rows(NamedTuple):
+    """The samples that have an outcome and a positive weight."""
+
+    table: pd.DataFrame
+    y: np.ndarray
+    weights: np.ndarray
+    groups: np.ndarray | None
+    used: np.ndarray  # a mask of the rows that were given
+
+
+def line_up(table: pd.DataFrame, y: Any, sample_weight: Any, groups: Any, is_survival: bool) -> Rows:
+    if y is None:
+        raise InputError("This estimator requires y to be passed, but the target y is None.")
+    y, sample_weight, groups = (by_sample_id(values, table.index) for values in (y, sample_weight, groups))
+    if is_survival:
+        check_consistent_length(table, y)
+        y = as_survival(y, table.index)
+        known = ~np.isnan(y["time"])
+    else:
+        y = column_or_1d(y.astype(object) if isinstance(y, pd.Series) else y, warn=True)
+        check_consistent_length(table, y)
+        known = pd.notna(y)
+    if not known.any():
+        raise InputError("No sample has an outcome. Input y contains NaN only.")
+    note_excluded("sample", table.index[~known], "left out (no outcome)")
+    weights = _check_weights(sample_weight, len(table))
+    used = known & (weights > 0)
+    y = y[used] if is_survival else _as_labels(y[used])
+    groups = None if groups is None else _number_groups(groups, table.index, used)
+    return Rows(table if used.all() else table[used], y, weights[used], groups, used)
+
+
+def by_sample_id(values: Any, samples: pd.Index) -> Any:
+    """Where both sides carry sample ids, join by them. Integers are taken for row numbers, not ids."""
+    if not isinstance(values, pd.Series) or values.index.equals(samples):
+        return values
+    if is_integer_dtype(samples) or is_integer_dtype(values.index):
+        return values
+    if not values.index.is_unique or not samples.isin(values.index).all():
+        raise InputError(
+            f"The sample ids of X ({examples(samples, 3)}) do not match those of {values.name or 'y'} "
+            f"({examples(values.index, 3)})."
+        )
+    logger.info("Matched %s to X by sample id", values.name or "y")
+    return values.loc[samples]
+
+
+def _as_labels(y: np.ndarray) -> np.ndarray:
+    labels = pd.Series(y).infer_objects().to_numpy() if y.dtype == object else y
+    if labels.dtype.kind == "f" and np.isfinite(labels).all() and (labels != np.rint(labels)).any():
+        raise InputError(f"Unknown label type: the outcome is continuous ({examples(labels, 3)}), not a class.")
+    if labels.dtype.kind not in "biuUS" and not all(isinstance(label, str) for label in labels):
+        check_classification_targets(labels)
+    return labels
+
+
+def _check_weights(sample_weight: Any, n_samples: int) -> np.ndarray:
+    weights = np.ones(n_samples) if sample_weight is None else np.asarray(sample_weight, dtype=float)
+    if weights.shape != (n_samples,) or not np.isfinite(weights).all() or (weights < 0).any():
+        raise InputError(f"sample_weight must be {n_samples} finite numbers, none negative.")
+    if not weights.any():
+        raise InputError("Every sample weight is zero.")
+    return weights
+
+
+def _number_groups(groups: Any, samples: pd.Index, used: np.ndarray) -> np.ndarray:
+    check_consistent_length(samples, groups)
+    numbers, _ = pd.factorize(np.asarray(groups)[used])
+    if (numbers < 0).any():
+        raise InputError(f"The group is missing for {examples(samples[used][numbers < 0])}.")
+    return numbers

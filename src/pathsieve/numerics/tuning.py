@@ -1,0 +1,192 @@
+"""Choose lambda by cross-validation, and fit all rows at that lambda."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.special import log_softmax
+
+from pathsieve.messages import note_progress, warn
+from pathsieve.numerics.balance import balanced_weights, rose_sample
+from pathsieve.numerics.design import NO_PAIRS, Design, make_design
+from pathsieve.numerics.losses import COX, Loss
+from pathsieve.numerics.path import TOLERANCE, Path, Solution
+from pathsieve.numerics.penalty import Penalty
+from pathsieve.numerics.ridge import open_path
+from pathsieve.numerics.threads import map_on_threads
+
+Balance = Literal["none", "weights", "rose"]
+
+N_LAMBDAS = 100
+
+_STAGE = 16  # lambdas that every fold solves before the curve is looked at
+_PATIENCE = 20
+_FINAL_TOLERANCE = 1e-7
+_LOG_PROBABILITY_FLOOR = np.log(1e-5)  # As in glmnet: one confident mistake cannot decide the curve.
+
+
+class Fold(NamedTuple):
+    """Masks of the rows."""
+
+    train: np.ndarray
+    test: np.ndarray
+
+
+@dataclass(frozen=True)
+class Training:
+    """The rows that a model learns from. The columns of X are genes, then covariates."""
+
+    X: np.ndarray
+    n_genes: int
+    loss: Loss
+    folds: Sequence[Fold]
+    seed: int
+    balance: Balance = "none"
+    n_jobs: int | None = None
+
+    @property
+    def covariate_columns(self) -> np.ndarray:
+        return np.arange(self.n_genes, self.X.shape[1])
+
+    def of_genes(self, genes: np.ndarray) -> "Training":
+        return replace(self, X=self.X[:, np.r_[genes, self.covariate_columns]], n_genes=len(genes))
+
+    def path(self, design: Design, penalty: Penalty, fold: int | None, tolerance: float = TOLERANCE) -> Path:
+        """The path of one fold's training rows, or of all rows. Balancing sees no other row."""
+        loss = self.loss
+        weights = loss.weights if fold is None else loss.weights * self.folds[fold].train
+        if self.balance == "weights":
+            weights = balanced_weights(loss.outcome, weights)
+        elif self.balance == "rose":
+            rng = np.random.default_rng([self.seed, 0 if fold is None else fold + 1])
+            synthetic, classes = rose_sample(self.X, loss.outcome, weights, self.n_genes, rng)
+            # The real rows follow with weight 0, to be predicted.
+            design = make_design(np.vstack([synthetic, self.X]), design.pairs)
+            weights = np.r_[np.ones(len(classes)), np.zeros(len(weights))]
+            loss = loss._replace(outcome=np.r_[classes, loss.outcome])
+        return open_path(design, loss.reweighted(weights), penalty, tolerance)
+
+    def held_out_deviance(self, fold: int, solutions: Sequence[Solution]) -> np.ndarray:
+        """This fold's part of the mean deviance, for each solution."""
+        loss, (train, test) = self.loss, self.folds[fold]
+        etas = np.array([solution.eta[:, -len(test) :] for solution in solutions])
+        if loss.kind == COX:
+            # Verweij and van Houwelingen: what the held-out rows add to the partial likelihood.
+            parts = (loss._replace(weights=loss.weights * rows * len(test)) for rows in (train | test, train))
+            whole, trained = (np.array([part.value(eta) for eta in etas]) for part in parts)
+            return 2 * (whole - trained) / len(test)
+        weights = loss.weights if self.balance == "none" else balanced_weights(loss.outcome, loss.weights)
+        observed = log_probabilities(etas[:, :, test])[:, loss.outcome[test], np.arange(test.sum())]
+        return -2 * np.maximum(observed, _LOG_PROBABILITY_FLOOR) @ weights[test] / weights.sum()
+
+
+class Curve(NamedTuple):
+    """Cross-validated deviance along a path, with each row's held-out linear predictor at its minimum."""
+
+    lambdas: np.ndarray
+    deviance: np.ndarray
+    held_out_eta: np.ndarray
+
+    @property
+    def best(self) -> int:
+        return int(np.argmin(self.deviance))
+
+
+class TunedFit(NamedTuple):
+    choice: int  # which of the candidate penalties won
+    curves: list[Curve]
+    path: Path
+    solution: Solution
+
+    @property
+    def coefficients(self) -> np.ndarray:
+        return self.path.coefficients(self.solution)
+
+
+def log_probabilities(eta: np.ndarray) -> np.ndarray:
+    """For linear predictors (..., targets, rows). One target is the log odds of the second of two classes."""
+    return log_softmax(np.concatenate([np.zeros_like(eta), eta], axis=-2) if eta.shape[-2] == 1 else eta, axis=-2)
+
+
+def fit_tuned(
+    training: Training,
+    penalties: Sequence[Penalty],
+    stage: str,
+    pairs: np.ndarray = NO_PAIRS,
+    lambdas: np.ndarray | None = None,
+) -> TunedFit:
+    """Fit all rows with the penalty and lambda of least cross-validated deviance.
+
+    Given `lambdas` are all tried; with no folds, the first is used.
+    """
+    design = make_design(training.X, pairs)
+    paths = [training.path(design, penalty, None) for penalty in penalties]
+    curves = []
+    for number, (path, penalty) in enumerate(zip(paths, penalties, strict=True)):
+        grid = _default_lambdas(path, penalty) if lambdas is None else lambdas
+
+        def report(n_done: int, number: int = number, total: int = len(grid)) -> None:
+            note_progress(stage, number * total + n_done, len(penalties) * total)
+
+        curves.append(cross_validate(training, design, penalty, grid, report, stop_early=lambdas is None))
+    choice = int(np.argmin([curve.deviance.min() for curve in curves]))
+    path, strength = paths[choice], curves[choice].lambdas[curves[choice].best]
+    solution = path.settle_at(strength, _FINAL_TOLERANCE)
+    if path.is_cut:
+        warn(f"The fit did not converge at lambda {strength:.3g}; that at {solution.strength:.3g} is used.")
+    return TunedFit(choice, curves, path, solution)
+
+
+def _default_lambdas(path: Path, penalty: Penalty) -> np.ndarray:
+    """The ranges of glmnet and, for groups, grpreg. Ridge always gets the long one: its start is arbitrary."""
+    if path.largest_lambda < 1e-9:  # No column has anything to add.
+        return np.ones(1)
+    is_wide = np.count_nonzero(penalty.target == 0) >= np.count_nonzero(path.loss.weights)
+    ratio = 1e-4 if penalty.is_ridge or not is_wide else 0.05 if penalty.group_weight.any() else 0.01
+    return path.largest_lambda * np.geomspace(1, ratio, N_LAMBDAS)
+
+
+def cross_validate(
+    training: Training,
+    design: Design,
+    penalty: Penalty,
+    lambdas: np.ndarray,
+    report: Callable[[int], None],
+    stop_early: bool,
+) -> Curve:
+    """Take all folds down the path in step. The curve ends where a fold is cut, or well past its minimum."""
+    paths: dict[int, Path] = {}
+    deviance = np.empty(0)
+
+    def advance(fold: int) -> np.ndarray:
+        if fold not in paths:
+            paths[fold] = training.path(design, penalty, fold)
+        path = paths[fold]
+        path.extend(lambdas[len(deviance) : len(deviance) + _STAGE])
+        path.rest()
+        fresh = path.solutions[len(deviance) :]
+        return training.held_out_deviance(fold, fresh) if fresh else np.empty(0)
+
+    while training.folds and len(deviance) < len(lambdas):
+        report(len(deviance))
+        parts = map_on_threads(advance, range(len(training.folds)), training.n_jobs)
+        n_common = min(map(len, parts))
+        deviance = np.r_[deviance, sum(part[:n_common] for part in parts)]
+        if n_common < _STAGE or (stop_early and _has_turned(deviance)):
+            break
+    report(len(lambdas))
+
+    held_out_eta = np.zeros((training.loss.n_targets, len(training.X)))
+    if len(deviance) == 0:
+        if training.folds:
+            warn("Cross-validation did not converge at any lambda; the largest is used.")
+        return Curve(lambdas[:1], np.full(1, np.inf), held_out_eta)
+    for fold, (_, test) in enumerate(training.folds):
+        held_out_eta[:, test] = paths[fold].solutions[np.argmin(deviance)].eta[:, -len(test) :][:, test]
+    return Curve(lambdas[: len(deviance)], deviance, held_out_eta)
+
+
+def _has_turned(deviance: np.ndarray) -> bool:
+    past_best = deviance[np.argmin(deviance) :]
+    return len(past_best) > _PATIENCE and past_best[-1] > past_best[:-1].max()
