@@ -27,7 +27,9 @@ def check_missing(expression: np.ndarray, genes: list[str], weight: np.ndarray, 
         warn(f"{problem} They count as the training mean.")
     missing = np.isnan(expression)
     if len(genes) >= _ENOUGH_TO_JUDGE and (empty := missing.all(axis=0)).any():
-        raise InputError(f"There is no value for any gene of the signature in {examples(table.index[empty])}.")
+        raise InputError(
+            f"There is no value for any gene of the signature in {examples(table.index[empty])}."
+        )
     if (n_cells := int(missing[~absent].sum())) > 0:
         share = weight @ missing
         warn(
@@ -47,4 +49,6 @@ def check_scale(expression: np.ndarray, scaling: Scaling, samples: pd.Index) -> 
             "Give values in the units of the training file."
         )
     if (strange := outside.sum(axis=0) > observed.sum(axis=0) / 2).any():
-        warn(f"Most of the signature's genes lie outside their training range in {examples(samples[strange])}.")
+        warn(
+            f"Most of the signature's genes lie outside their training range in {examples(samples[strange])}."
+        )

@@ -85,7 +85,9 @@ def _choose_genes(genes: np.ndarray, spread: np.ndarray, top_genes: int | None) 
     note_excluded("gene", genes[spread == 0], "left out (constant, but for any outlier)")
     ranked = np.argsort(-spread, kind="stable")[: np.count_nonzero(spread)]
     if top_genes is not None:
-        note_excluded("gene", genes[ranked[top_genes:]], f"left out (not among the {top_genes:,} most variable)")
+        note_excluded(
+            "gene", genes[ranked[top_genes:]], f"left out (not among the {top_genes:,} most variable)"
+        )
     return np.sort(ranked[:top_genes])
 
 

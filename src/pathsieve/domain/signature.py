@@ -81,7 +81,9 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
     provenance: dict[str, Any]
 
     def __post_init__(self) -> None:
-        if {len(self.intercepts), *(len(term.coefficients) for term in self.terms)} != {len(self.outcome.targets)}:
+        if {len(self.intercepts), *(len(term.coefficients) for term in self.terms)} != {
+            len(self.outcome.targets)
+        }:
             raise ValueError("there must be one intercept, and one coefficient of each term, for each target")
         used = {name for term in self.terms for name in (term.gene, term.partner) if name is not None}
         variables = self.preprocessing.variables
@@ -124,7 +126,11 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
     def predict(self, X: Samples) -> np.ndarray:
         """The class of each sample or, for survival, its risk (higher is worse)."""
         eta = self.linear_predictor(X)
-        return eta[:, 0] if isinstance(self.outcome, Survival) else self.outcome.call(self.outcome.probabilities(eta))
+        return (
+            eta[:, 0]
+            if isinstance(self.outcome, Survival)
+            else self.outcome.call(self.outcome.probabilities(eta))
+        )
 
     def predict_proba(self, X: Samples) -> np.ndarray:
         """Samples x classes, in the order of `outcome.labels`."""
@@ -139,7 +145,9 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
         if isinstance(self.outcome, Survival):
             return pd.DataFrame({"risk": eta[:, 0]}, index=samples)
         probabilities = self.outcome.probabilities(eta)
-        frame = pd.DataFrame(probabilities, index=samples, columns=[f"p_{label}" for label in self.outcome.labels])
+        frame = pd.DataFrame(
+            probabilities, index=samples, columns=[f"p_{label}" for label in self.outcome.labels]
+        )
         frame.insert(0, "predicted", self.outcome.call(probabilities))
         return frame
 
@@ -149,7 +157,9 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
         expression = self.preprocessing.expression(table)
         check_missing(expression, self.genes, self._gene_weights, table)
         check_scale(expression, self.preprocessing.genes, table.index)
-        variables = np.vstack([self.preprocessing.standardise(expression, table), np.ones(len(table))]).T.copy()
+        variables = np.vstack(
+            [self.preprocessing.standardise(expression, table), np.ones(len(table))]
+        ).T.copy()
         left, right = self._factors
         eta = np.empty((len(table), len(self.intercepts)))
         for rows in np.array_split(np.arange(len(table)), 1 + len(table) * len(left) // _CELLS_AT_ONCE):

@@ -62,7 +62,9 @@ def index_sets(gene_sets: GeneSetsLike, genes: list[str], ungrouped: UngroupedPo
     if isinstance(gene_sets, str | PathLike):
         gene_sets = read_gene_sets(gene_sets)
     if not isinstance(gene_sets, Mapping):
-        raise InputError("gene_sets must map set names to genes, or be a GMT file or the name of a collection.")
+        raise InputError(
+            "gene_sets must map set names to genes, or be a GMT file or the name of a collection."
+        )
     return (gene_sets if isinstance(gene_sets, GeneSets) else GeneSets(gene_sets)).index(genes, ungrouped)
 
 
@@ -141,7 +143,9 @@ class SignatureEstimator(BaseEstimator):
             in_use = preprocessing.genes.names
             if genes and not in_use:
                 raise InputError("No gene varies among the samples.")
-            training = Training(variables.T, len(in_use), loss, folds, seed, getattr(self, "balance", "none"), self.n_jobs)
+            training = Training(
+                variables.T, len(in_use), loss, folds, seed, getattr(self, "balance", "none"), self.n_jobs
+            )
             model = self._learn(Cohort(training, in_use, outcome.targets, rows.table.columns))
         self.signature_ = self._signature(*self._finish(model, outcome), preprocessing, rows)
         if genes and not self.signature_.genes:
@@ -151,7 +155,9 @@ class SignatureEstimator(BaseEstimator):
     def _training_table(self, X: Any) -> pd.DataFrame:
         self._is_named = isinstance(X, pd.DataFrame)
         # scikit-learn's own checks are slow on 20,000 columns, and refuse clinical variables that are text.
-        table = as_table(X if self._is_named else validate_data(self, X, dtype=float, ensure_all_finite="allow-nan"))
+        table = as_table(
+            X if self._is_named else validate_data(self, X, dtype=float, ensure_all_finite="allow-nan")
+        )
         self.n_features_in_, self._columns = table.shape[1], table.columns
         if self._is_named:
             self.feature_names_in_ = np.asarray(table.columns, dtype=object)
@@ -169,7 +175,9 @@ class SignatureEstimator(BaseEstimator):
         try:
             return int(check_random_state(self.random_state).randint(2**31))
         except ValueError:
-            raise InputError(f"The seed must be a whole number from 0 to 2^32 - 1, not {self.random_state!r}.") from None
+            raise InputError(
+                f"The seed must be a whole number from 0 to 2^32 - 1, not {self.random_state!r}."
+            ) from None
 
     def _folds(self, rows: Rows, strata: np.ndarray, seed: int) -> list[Fold]:
         positions = np.arange(len(strata))
@@ -178,7 +186,9 @@ class SignatureEstimator(BaseEstimator):
                 raise InputError(f"cv must be at least 2, not {self.cv}.")
             n_folds = min(int(self.cv), count_units(strata, rows.groups).min())
             if n_folds < self.cv:
-                logger.info("Tuning on %d folds rather than %d, as one outcome has no more samples", n_folds, self.cv)
+                logger.info(
+                    "Tuning on %d folds rather than %d, as one outcome has no more samples", n_folds, self.cv
+                )
             splits = stratified_splits(strata, rows.groups, n_folds, seed)
         else:
             splits = list(given_splits(self.cv, strata, rows.groups))
@@ -193,16 +203,26 @@ class SignatureEstimator(BaseEstimator):
             column = rows.table[name].to_numpy()[known]
             for outcome in (values[known] for values in outcomes):
                 if len(set(outcome)) > 1 and _is_renaming(column, outcome):
-                    raise InputError(f"Covariate {name!r} is the outcome itself, so it cannot be a predictor.")
+                    raise InputError(
+                        f"Covariate {name!r} is the outcome itself, so it cannot be a predictor."
+                    )
 
-    def _signature(self, model: LinearModel, outcome: Classes | Survival, preprocessing: Preprocessing, rows: Rows) -> Signature:
+    def _signature(
+        self, model: LinearModel, outcome: Classes | Survival, preprocessing: Preprocessing, rows: Rows
+    ) -> Signature:
         names = [*preprocessing.variables, None]
         terms = [
             Term(names[gene], names[partner], tuple(coefficients))
-            for (gene, partner), coefficients in zip(model.terms.tolist(), model.coefficients.T.tolist(), strict=True)
+            for (gene, partner), coefficients in zip(
+                model.terms.tolist(), model.coefficients.T.tolist(), strict=True
+            )
         ]
         used = np.intersect1d(model.terms, np.arange(len(preprocessing.genes.names)))
-        settings = {name: plain_value(value) for name, value in self.get_params().items() if name not in ("n_jobs", "cv")}
+        settings = {
+            name: plain_value(value)
+            for name, value in self.get_params().items()
+            if name not in ("n_jobs", "cv")
+        }
         return Signature(
             outcome=outcome,
             intercepts=model.intercepts.tolist(),
@@ -223,7 +243,11 @@ def _is_renaming(column: np.ndarray, outcome: np.ndarray) -> bool:
         return False
     if len(set(outcome)) <= len(outcome) / 2:
         return True
-    return column.dtype.kind in "iuf" and outcome.dtype.kind == "f" and np.corrcoef(column, outcome)[0, 1] > 0.9999
+    return (
+        column.dtype.kind in "iuf"
+        and outcome.dtype.kind == "f"
+        and np.corrcoef(column, outcome)[0, 1] > 0.9999
+    )
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -253,7 +277,10 @@ class SignatureClassifier(ClassifierMixin, SignatureEstimator):
         if len(self.classes_) < 2:
             raise InputError(f"The outcome has only one class, {examples(self.classes_)}.")
         counts, unit = count_units(classes, rows.groups), "sample" if rows.groups is None else "group"
-        if small := [f"{str(self.classes_[k])!r} has {counted(counts[k], unit)}" for k in np.flatnonzero(counts < FEWEST_PER_CLASS)]:
+        if small := [
+            f"{str(self.classes_[k])!r} has {counted(counts[k], unit)}"
+            for k in np.flatnonzero(counts < FEWEST_PER_CLASS)
+        ]:
             raise InputError(
                 f"Class {', '.join(small[:5])}{f' and {len(small) - 5} more are as small' if len(small) > 5 else ''}; "
                 f"each class needs at least {FEWEST_PER_CLASS}. Leave out or merge the small classes."
@@ -299,7 +326,9 @@ class SignatureSurvival(SignatureEstimator):
         event = rows.y["event"].astype(np.int64)
         n_events = count_units(event, rows.groups)[1] if event.any() else 0
         if n_events < FEWEST_PER_CLASS:
-            raise InputError(f"There {'is' if n_events == 1 else 'are'} {counted(n_events, 'event')}; at least {FEWEST_PER_CLASS} are needed.")
+            raise InputError(
+                f"There {'is' if n_events == 1 else 'are'} {counted(n_events, 'event')}; at least {FEWEST_PER_CLASS} are needed."
+            )
         strata = None
         if self.strata is not None:
             column = rows.table[self.strata]

@@ -62,7 +62,9 @@ def by_sample_id(values: Any, samples: pd.Index) -> Any:
 def _as_labels(y: np.ndarray) -> np.ndarray:
     labels = pd.Series(y).infer_objects().to_numpy() if y.dtype == object else y
     if labels.dtype.kind == "f" and np.isfinite(labels).all() and (labels != np.rint(labels)).any():
-        raise InputError(f"Unknown label type: the outcome is continuous ({examples(labels, 3)}), not a class.")
+        raise InputError(
+            f"Unknown label type: the outcome is continuous ({examples(labels, 3)}), not a class."
+        )
     if labels.dtype.kind not in "biuUS" and not all(isinstance(label, str) for label in labels):
         check_classification_targets(labels)
     return labels

@@ -1,16 +1,18 @@
 """Overlapping group screening (Wang, Hou and Chen 2024)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
+import msgspec
 import numpy as np
 from scipy.special import logsumexp
 
 from pathsieve.domain.gene_sets import IndexedSets, UngroupedPolicy
 from pathsieve.estimators.base import Cohort, GeneSetsLike, LinearModel, SignatureClassifier, index_sets
-from pathsieve.estimators.parameters import UNCHECKED, Count, Share
+from pathsieve.estimators.parameters import UNCHECKED, Count, Positive, Share
 from pathsieve.estimators.pathways import pathway_table
-from pathsieve.messages import InputError, counted, examples, logger
+from pathsieve.messages import InputError, examples, logger
 from pathsieve.numerics.block_screen import screen_blocks
 from pathsieve.numerics.design import NO_PAIRS
 from pathsieve.numerics.elastic_net import adaptive_factors, elastic_net
@@ -39,7 +41,7 @@ class OGSClassifier(SignatureClassifier):
        whose p-value beats the smallest that unrelated outcomes typically give.
     3. Ridge, lasso or adaptive lasso is fitted to the candidates' genes and the kept products.
 
-    The published recipe is `null="intercept", multiclass="reference"`.
+    The published recipe is `refine=False, pair_weight=1, null="intercept", multiclass="reference"`.
 
     Parameters
     ----------
@@ -48,6 +50,10 @@ class OGSClassifier(SignatureClassifier):
         With None, every gene is a set of its own.
     penalty
         That of step 3.
+    refine
+        Repeat step 1 on its own candidates with adaptive weights, which drops most of the false ones.
+    pair_weight
+        How much more step 3 penalises a pair than a gene. Of several values, cross-validation chooses one.
     null
         The null model of step 2. "adjusted" holds the main effects, as step 1 predicts them for held-out rows.
     multiclass
@@ -68,6 +74,8 @@ class OGSClassifier(SignatureClassifier):
 
     gene_sets: GeneSetsLike | None = field(default=None, metadata=UNCHECKED)
     penalty: Literal["ridge", "lasso", "adaptive"] = "lasso"
+    refine: bool = True
+    pair_weight: Positive | Annotated[Sequence[Positive], msgspec.Meta(min_length=1)] = (1.0, 2.0, 4.0)
     null: Literal["adjusted", "intercept"] = "adjusted"
     multiclass: Literal["joint", "reference"] = "joint"
     reference: str | bool | int | float | None = None
@@ -91,27 +99,32 @@ class OGSClassifier(SignatureClassifier):
             cohort.genes,
             model.terms,
             targets=["; ".join(np.compress(column > 0, cohort.targets)) for column in strength.T],
-            kept_blocks=np.bincount(np.r_[blocks[:, 0], blocks[blocks[:, 0] != blocks[:, 1], 1]], minlength=len(sets.names)),
+            kept_blocks=np.bincount(
+                np.r_[blocks[:, 0], blocks[blocks[:, 0] != blocks[:, 1], 1]], minlength=len(sets.names)
+            ),
         )
         return model
 
     def _fit_classes(self, training: Training, sets: list[np.ndarray]) -> _Result:
-        strength, held_out_eta = _select_pathways(training, sets)
-        screens = [self._screen(training, sets, target, strength, held_out_eta) for target in range(len(strength))]
-        blocks = np.unique(np.sort(np.vstack(screens), axis=1), axis=0)
-        genes = np.unique(np.concatenate([NO_PAIRS[:, 0], *(sets[at] for at in np.flatnonzero(strength.any(axis=0)))]))
-        pairs = _distinct_pairs(sets, blocks, training.n_genes)
-        logger.info(
-            "%s with %s; %s kept, with %s",
-            counted(int(strength.any(axis=0).sum()), "candidate pathway"),
-            counted(len(genes), "gene"),
-            counted(len(blocks), "block"),
-            counted(len(pairs), "gene pair"),
-        )
-        return _Result(self._final_model(training, genes, pairs), strength, blocks)
+        strength, held_out_eta = _select_pathways(training, sets, self.refine)
+        genes = [
+            np.unique(np.concatenate([NO_PAIRS[:, 0], *(sets[at] for at in np.flatnonzero(row))]))
+            for row in strength
+        ]
+        blocks = [
+            self._screen(training, sets, target, strength, held_out_eta) for target in training.loss.targets
+        ]
+        pairs = [_pair_codes(sets, kept, training.n_genes) for kept in blocks]
+        model = self._final_model(training, genes, pairs)
+        return _Result(model, strength, np.unique(np.sort(np.vstack(blocks), axis=1), axis=0))
 
     def _screen(
-        self, training: Training, sets: list[np.ndarray], target: int, strength: np.ndarray, held_out_eta: np.ndarray
+        self,
+        training: Training,
+        sets: list[np.ndarray],
+        target: int,
+        strength: np.ndarray,
+        held_out_eta: np.ndarray,
     ) -> np.ndarray:
         """The kept blocks for one class against the rest, on the real rows however the classes are balanced."""
         candidates = np.flatnonzero(strength[target])
@@ -124,22 +137,40 @@ class OGSClassifier(SignatureClassifier):
         if self.null == "adjusted":
             others = 0.0 if is_binary else logsumexp(np.delete(held_out_eta, target, axis=0), axis=0)
             covariates = np.column_stack([covariates, held_out_eta[target] - others])
-        null, rng = logistic_null(y.astype(float), covariates), np.random.default_rng([training.seed, target, 2])
+        null, rng = (
+            logistic_null(y.astype(float), covariates),
+            np.random.default_rng([training.seed, target, 2]),
+        )
         draws = null.draw_residuals(self.n_permutations, rng)
         genes = np.unique(np.concatenate(sets))
         members = [np.searchsorted(genes, columns) for columns in sets]
-        return screen_blocks(training.X[:, genes], members, candidates, null, draws, self.quantile, rng, self.n_jobs).kept
+        return screen_blocks(
+            training.X[:, genes], members, candidates, null, draws, self.quantile, rng, self.n_jobs
+        ).kept
 
-    def _final_model(self, training: Training, genes: np.ndarray, pairs: np.ndarray) -> LinearModel:
-        variables = np.union1d(genes, pairs)
+    def _final_model(
+        self, training: Training, genes: list[np.ndarray], codes: list[np.ndarray]
+    ) -> LinearModel:
+        """Each target may use its own candidates' genes and its own kept pairs."""
+        all_codes = np.unique(np.concatenate(codes))
+        pairs = np.column_stack(np.divmod(all_codes, training.n_genes))
+        variables = np.union1d(np.concatenate(genes), pairs)
         reduced, pairs = training.of_genes(variables), np.searchsorted(variables, pairs)
-        factors = np.ones(len(variables) + len(pairs))
-        # The gene of a pair has no main effect unless a candidate holds it.
-        factors[: len(variables)][~np.isin(variables, genes)] = np.inf
+        allowed = [
+            np.r_[np.isin(variables, own), np.isin(all_codes, kept)]
+            for own, kept in zip(genes, codes, strict=True)
+        ]
+        factors = np.where(allowed, 1.0, np.inf)
         if self.penalty == "adaptive":
             factors = adaptive_factors(reduced, factors, pairs)
-        penalty = elastic_net(reduced, 0.0 if self.penalty == "ridge" else 1.0, factors)
-        fit = fit_tuned(reduced, [penalty], "Fitting the final model", pairs)
+        # Shrinking a column by w is the same as multiplying its l1 weight by w, or its ridge weight by w^2.
+        l1_ratio, power = (0.0, 2) if self.penalty == "ridge" else (1.0, 1)
+        is_pair = np.arange(factors.shape[1]) >= len(variables)
+        pair_weights = np.atleast_1d(self.pair_weight).astype(float) if len(pairs) else np.ones(1)
+        penalties = [
+            elastic_net(reduced, l1_ratio, factors * np.where(is_pair, w**power, 1)) for w in pair_weights
+        ]
+        fit = fit_tuned(reduced, penalties, "Fitting the final model", pairs)
         return LinearModel.of_design(fit.coefficients, np.r_[variables, training.covariate_columns], pairs)
 
     def _fit_against_reference(self, training: Training, sets: list[np.ndarray]) -> _Result:
@@ -152,33 +183,50 @@ class OGSClassifier(SignatureClassifier):
         model = LinearModel(terms, np.zeros((n_classes, len(terms))), np.zeros(n_classes))
         strength = np.zeros((n_classes, len(sets)))
         for label, (part, norms, _) in zip(others, results, strict=True):
-            model.coefficients[label, [position[tuple(term)] for term in part.terms.tolist()]] = part.coefficients[0]
+            model.coefficients[label, [position[tuple(term)] for term in part.terms.tolist()]] = (
+                part.coefficients[0]
+            )
             model.intercepts[label], strength[label] = part.intercepts[0], norms[0]
         return _Result(model, strength, np.unique(np.vstack([result.blocks for result in results]), axis=0))
 
     def _reference_class(self) -> int:
         labels = [str(label) for label in self.classes_]
         if str(self.reference) not in labels:
-            raise InputError(f"The reference {self.reference!r} is not one of the classes: {examples(labels, 20)}.")
+            raise InputError(
+                f"The reference {self.reference!r} is not one of the classes: {examples(labels, 20)}."
+            )
         return labels.index(str(self.reference))
 
 
-def _select_pathways(training: Training, sets: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+def _select_pathways(
+    training: Training, sets: list[np.ndarray], refine: bool
+) -> tuple[np.ndarray, np.ndarray]:
     """Each set's strength for each target, and the held-out linear predictors."""
-    n_targets = training.loss.n_targets
+    targets = training.loss.targets
     penalty = joined(
-        *(grouped(sets, [target], orthonormal=True) for target in range(n_targets)),
-        separable(training.covariate_columns, n_targets),
+        *(grouped(sets, [target], orthonormal=True) for target in targets),
+        separable(training.covariate_columns, targets),
     )
     fit = fit_tuned(training, [penalty], "Selecting pathways")
-    strength = fit.path.group_norms(fit.solution)[: n_targets * len(sets)].reshape(n_targets, -1)
-    return strength, fit.curves[0].held_out_eta
+    strength, is_set = fit.path.group_norms(fit.solution), penalty.group_weight > 0
+    if refine and np.count_nonzero(strength[is_set]) > 1:
+        # The adaptive group lasso: a set's weight is divided by its strength for each gene.
+        kept = ~is_set | (strength > 0)
+        weights = penalty.group_weight**2 / np.where(strength > 0, strength, 1.0)
+        weights /= np.min(weights[is_set & kept] / penalty.group_weight[is_set & kept])
+        fit = fit_tuned(
+            training, [penalty._replace(group_weight=weights).of_groups(kept)], "Refining pathways"
+        )
+        strength[kept] = fit.path.group_norms(fit.solution)
+    return strength[is_set].reshape(len(targets), -1), fit.curves[0].held_out_eta
 
 
 def _contrast(training: Training, label: int, reference: int) -> Training:
     rows = np.isin(training.loss.outcome, [label, reference])
     folds = [Fold(train[rows], test[rows]) for train, test in training.folds]
-    return replace(training, X=training.X[rows], loss=class_loss(training.loss.outcome[rows] == label, 2), folds=folds)
+    return replace(
+        training, X=training.X[rows], loss=class_loss(training.loss.outcome[rows] == label, 2), folds=folds
+    )
 
 
 def _check_screen_size(sets: list[np.ndarray], candidates: np.ndarray) -> None:
@@ -191,8 +239,8 @@ def _check_screen_size(sets: list[np.ndarray], candidates: np.ndarray) -> None:
         )
 
 
-def _distinct_pairs(sets: list[np.ndarray], blocks: np.ndarray, n_genes: int) -> np.ndarray:
-    """The pairs of all the blocks, each once and in order."""
+def _pair_codes(sets: list[np.ndarray], blocks: np.ndarray, n_genes: int) -> np.ndarray:
+    """The pairs (a, b) of all the blocks, each once, as `a * n_genes + b` with a < b."""
     codes = np.empty(0, dtype=np.int64)
     for first in np.unique(blocks[:, 0]):
         partners = np.unique(np.concatenate([sets[second] for second in blocks[blocks[:, 0] == first, 1]]))
@@ -202,4 +250,4 @@ def _distinct_pairs(sets: list[np.ndarray], blocks: np.ndarray, n_genes: int) ->
                 f"The {len(blocks):,} kept blocks hold more than {MOST_KEPT_PAIRS:,} gene pairs, which is the limit. "
                 "Keep fewer genes (top_genes), use smaller sets, or lower the quantile."
             )
-    return np.column_stack(np.divmod(codes, n_genes))
+    return codes

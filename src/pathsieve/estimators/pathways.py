@@ -9,7 +9,11 @@ from pathsieve.domain.gene_sets import IndexedSets
 
 
 def pathway_table(
-    sets: IndexedSets, strength: np.ndarray, genes: Sequence[str], terms: np.ndarray, **evidence: Sequence[object] | np.ndarray
+    sets: IndexedSets,
+    strength: np.ndarray,
+    genes: Sequence[str],
+    terms: np.ndarray,
+    **evidence: Sequence[object] | np.ndarray,
 ) -> pd.DataFrame:
     """One row for each set, strongest first. A set is selected where its `strength` is not 0."""
     in_signature = np.isin(np.arange(len(genes)), terms)
@@ -20,7 +24,9 @@ def pathway_table(
             "strength": strength,
             **evidence,
             "n_genes": [len(members) for members in sets.members],
-            "signature_genes": [" ".join(genes[at] for at in members[in_signature[members]]) for members in sets.members],
+            "signature_genes": [
+                " ".join(genes[at] for at in members[in_signature[members]]) for members in sets.members
+            ],
             "same_genes_as": ["; ".join(names[1:]) for names in sets.names],
         }
     )

@@ -48,7 +48,11 @@ class _Penalized(SignatureEstimator):
         factors = self._penalty_factors(cohort)
         if self.adaptive:
             factors = adaptive_factors(training, factors)
-        sets = IndexedSets([], []) if self.gene_sets is None else index_sets(self.gene_sets, cohort.genes, self.ungrouped)
+        sets = (
+            IndexedSets([], [])
+            if self.gene_sets is None
+            else index_sets(self.gene_sets, cohort.genes, self.ungrouped)
+        )
         penalties = [self._penalty(training, sets, ratio, factors) for ratio in ratios]
         if lambdas is not None and len(lambdas) == len(ratios) == 1:
             training = replace(training, folds=[])
@@ -67,17 +71,21 @@ class _Penalized(SignatureEstimator):
         self.pathways_ = pathway_table(sets, strength, cohort.genes, model.terms)
         return model
 
-    def _penalty(self, training: Training, sets: IndexedSets, l1_ratio: float, factors: np.ndarray) -> Penalty:
+    def _penalty(
+        self, training: Training, sets: IndexedSets, l1_ratio: float, factors: np.ndarray
+    ) -> Penalty:
         if not sets.members:
             return elastic_net(training, l1_ratio, factors)
         if l1_ratio == 0:
-            raise InputError("With l1_ratio=0 the gene sets would have no effect; leave out gene_sets for ridge.")
-        n_targets = training.loss.n_targets
+            raise InputError(
+                "With l1_ratio=0 the gene sets would have no effect; leave out gene_sets for ridge."
+            )
+        targets = training.loss.targets
         l1, ridge = l1_ratio * (1 - self.group_ratio) * factors, (1 - l1_ratio) * factors
-        groups = grouped(sets.members, range(n_targets), l1_ratio * self.group_ratio, l1, ridge)
+        groups = grouped(sets.members, targets, l1_ratio * self.group_ratio, l1, ridge)
         # A set's weight follows those of its genes.
         weights = groups.group_weight * [np.sqrt(np.mean(factors[members] ** 2)) for members in sets.members]
-        return joined(groups._replace(group_weight=weights), separable(training.covariate_columns, n_targets))
+        return joined(groups._replace(group_weight=weights), separable(training.covariate_columns, targets))
 
     def _penalty_factors(self, cohort: Cohort) -> np.ndarray:
         given = self.penalty_factor
@@ -85,12 +93,16 @@ class _Penalized(SignatureEstimator):
             return np.ones(len(cohort.genes))
         if not isinstance(given, Mapping | pd.Series):
             if np.shape(given) != cohort.columns.shape:
-                raise InputError("penalty_factor must map genes to numbers, or have one number for each column of X.")
+                raise InputError(
+                    "penalty_factor must map genes to numbers, or have one number for each column of X."
+                )
             given = dict(zip(cohort.columns, given, strict=True))
         named = {str(gene): factor for gene, factor in given.items()}
         if named and not cohort.columns.isin(named).any():
             raise InputError(f"penalty_factor names {examples(named, 3)}, none of which is a column of X.")
-        factors = pd.to_numeric([named.get(gene, 1.0) for gene in cohort.genes], errors="coerce").astype(float)
+        factors = pd.to_numeric([named.get(gene, 1.0) for gene in cohort.genes], errors="coerce").astype(
+            float
+        )
         if not (np.isfinite(factors) & (factors >= 0)).all():
             raise InputError("Each penalty_factor must be a finite number, 0 or more.")
         return factors

@@ -29,7 +29,12 @@ class MomentSketch:
     """
 
     def __init__(
-        self, genes: np.ndarray, sets: Sequence[np.ndarray], null: NullModel, residuals: np.ndarray, rng: np.random.Generator
+        self,
+        genes: np.ndarray,
+        sets: Sequence[np.ndarray],
+        null: NullModel,
+        residuals: np.ndarray,
+        rng: np.random.Generator,
     ) -> None:
         self._genes, self._squares, self._sets, self._null = genes, genes * genes, sets, null
         self._rough_genes = genes.astype(np.float32)
@@ -99,7 +104,9 @@ def _sum_variances(
         for row in range(len(own)):
             is_shared = _holds(partner, own[row])
             for b in partner:
-                if variance[row, b] > CONSTANT_PRODUCT and not _repeats_a_pair(own[row], b, is_shared, is_own[b]):
+                if variance[row, b] > CONSTANT_PRODUCT and not _repeats_a_pair(
+                    own[row], b, is_shared, is_own[b]
+                ):
                     n_products[block] += 1
                     total[block] += variance[row, b]
 

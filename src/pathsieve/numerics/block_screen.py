@@ -73,13 +73,18 @@ def screen_blocks(
     return Screen(blocks[kept], log_threshold, len(blocks))
 
 
-def _threshold(floors: np.ndarray, quantile: float, run_tests: Callable[[np.ndarray], list[BlockTest]]) -> float:
+def _threshold(
+    floors: np.ndarray, quantile: float, run_tests: Callable[[np.ndarray], list[BlockTest]]
+) -> float:
     """The quantile of the null draws' smallest log p. A draw is pursued only while it could be a middle one."""
     untested, floors = np.arange(len(floors)), floors[:, 1:]
     minima = np.zeros(floors.shape[1])
     while len(untested):
         lowest = np.minimum(minima, floors.min(axis=0))
-        bottom, top = np.quantile(lowest, quantile, method="lower"), np.quantile(minima, quantile, method="higher")
+        bottom, top = (
+            np.quantile(lowest, quantile, method="lower"),
+            np.quantile(minima, quantile, method="higher"),
+        )
         open_draws = np.flatnonzero((lowest < minima) & (minima >= bottom) & (lowest <= top))
         if len(open_draws) == 0:
             break
@@ -104,7 +109,9 @@ def _bound_blocks(sketch: MomentSketch, candidate: int, partners: np.ndarray) ->
     testable = moments.n_products > 0
     n_products, statistics, trace, square_trace = (values[testable] for values in moments)
     most, least = trace * trace, trace * trace / n_products
-    low, high = (np.clip(factor * square_trace, least, most) for factor in (_SQUARE_TRACE_LOW, _SQUARE_TRACE_HIGH))
+    low, high = (
+        np.clip(factor * square_trace, least, most) for factor in (_SQUARE_TRACE_LOW, _SQUARE_TRACE_HIGH)
+    )
     with np.errstate(invalid="ignore", divide="ignore"):
         floors = equal_eigenvalues_log_tail(statistics, trace[:, None], low[:, None])
         ceilings = one_eigenvalue_log_tail(statistics[:, 0], trace, high)

@@ -45,7 +45,9 @@ def descend(
     direction = np.zeros(size)
     moves, responses = np.zeros((_MEMORY, size)), np.zeros((_MEMORY, size))
     n_stored = groups.start[0]  # 0, but not the literal, for which numba would compile its callees again
-    objective = loss_at(design, loss, groups, terms, theta, eta, residual) + strength * _penalty(groups, theta)
+    objective = loss_at(design, loss, groups, terms, theta, eta, residual) + strength * _penalty(
+        groups, theta
+    )
     if not objective < math.inf:
         return False, curvature
     gradient_at(design, groups, terms, residual, gradient)
@@ -53,12 +55,16 @@ def descend(
         _linearise(groups, strength, theta, gradient, violation, free, axis, bend)
         if _largest(violation) <= tolerance * max(_largest(gradient), _SMALLEST_GRADIENT):
             return True, curvature
-        _newton_direction(groups, strength, curvature, violation, free, axis, bend, moves, responses, n_stored, direction)
+        _newton_direction(
+            groups, strength, curvature, violation, free, axis, bend, moves, responses, n_stored, direction
+        )
         length, accepted, value = 1.0, False, objective
         for _ in range(_MAX_HALVINGS):
             slope = _projected_step(groups, theta, violation, axis, bend, direction, length, trial)
             if slope < 0:
-                value = loss_at(design, loss, groups, terms, trial, eta, residual) + strength * _penalty(groups, trial)
+                value = loss_at(design, loss, groups, terms, trial, eta, residual) + strength * _penalty(
+                    groups, trial
+                )
                 accepted = value <= objective + 1e-4 * slope + _ROUNDING
                 if accepted:
                     break
@@ -133,7 +139,9 @@ def _linearise(
         if theta[j] == 0:
             violation[j] = math.copysign(max(abs(gradient[j]) - threshold, 0.0), gradient[j])
         else:
-            violation[j] = gradient[j] + strength * groups.ridge[j] * theta[j] + math.copysign(threshold, theta[j])
+            violation[j] = (
+                gradient[j] + strength * groups.ridge[j] * theta[j] + math.copysign(threshold, theta[j])
+            )
     for g in range(len(bend)):
         pull = strength * groups.weight[g]
         if pull == 0:

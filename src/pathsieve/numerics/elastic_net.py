@@ -3,16 +3,18 @@
 import numpy as np
 
 from pathsieve.numerics.design import NO_PAIRS, make_design
-from pathsieve.numerics.penalty import Penalty, separable
+from pathsieve.numerics.penalty import Penalty, joined, separable
 from pathsieve.numerics.tuning import Training, fit_tuned
 
 
 def elastic_net(training: Training, l1_ratio: float, factors: np.ndarray) -> Penalty:
-    """`factors` has one weight for each gene, then one for each pair. An infinite one leaves the term out."""
-    n_genes = training.n_genes
-    weights = np.r_[factors[:n_genes], np.zeros(len(training.covariate_columns)), factors[n_genes:]]
-    columns = np.flatnonzero(np.isfinite(weights))
-    return separable(columns, training.loss.n_targets, l1_ratio * weights[columns], (1 - l1_ratio) * weights[columns])
+    """`factors` weights each gene and then each pair, in one row or one for each target. Infinity leaves one out."""
+    weights = np.insert(factors, np.full(len(training.covariate_columns), training.n_genes), 0.0, axis=-1)
+    parts = []
+    for target, row in enumerate(np.broadcast_to(weights, (training.loss.n_targets, weights.shape[-1]))):
+        columns = np.flatnonzero(np.isfinite(row))
+        parts.append(separable(columns, [target], l1_ratio * row[columns], (1 - l1_ratio) * row[columns]))
+    return joined(*parts)
 
 
 def adaptive_factors(training: Training, factors: np.ndarray, pairs: np.ndarray = NO_PAIRS) -> np.ndarray:

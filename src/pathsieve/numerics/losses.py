@@ -21,6 +21,10 @@ class Loss(NamedTuple):
     tie_start: np.ndarray  # Cox: where each run of equal times starts in `order`
     stratum_start: np.ndarray  # Cox: where each stratum starts in `tie_start`
 
+    @property
+    def targets(self) -> range:
+        return range(self.n_targets)
+
     def reweighted(self, weights: np.ndarray) -> "Loss":
         return self._replace(weights=weights / weights.sum())
 
@@ -38,7 +42,9 @@ def class_loss(classes: np.ndarray, n_classes: int, weights: np.ndarray | None =
     """Binomial with one target for two classes; otherwise multinomial, with no reference class."""
     kind, n_targets = (BINOMIAL, 1) if n_classes == 2 else (MULTINOMIAL, n_classes)
     unused = np.empty(0, dtype=np.int64)
-    return Loss(kind, n_targets, classes.astype(np.int64), _shares(weights, len(classes)), unused, unused, unused)
+    return Loss(
+        kind, n_targets, classes.astype(np.int64), _shares(weights, len(classes)), unused, unused, unused
+    )
 
 
 def cox_loss(
@@ -136,5 +142,7 @@ def _cox(loss: Loss, eta: np.ndarray, residual: np.ndarray) -> float:
             cumulative += hazard[tie]
             for position in range(tie_start[tie], tie_start[tie + 1]):
                 i = order[position]
-                residual[i] = residual[i] * (cumulative - event[i] * efron_relief[tie]) - event[i] * weights[i]
+                residual[i] = (
+                    residual[i] * (cumulative - event[i] * efron_relief[tie]) - event[i] * weights[i]
+                )
     return total

@@ -6,7 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from pathsieve.numerics.design import Design
-from pathsieve.numerics.groups import Groups, coefficients_of_latents, entry_lambdas, make_groups, select_groups
+from pathsieve.numerics.groups import (
+    Groups,
+    coefficients_of_latents,
+    entry_lambdas,
+    make_groups,
+    select_groups,
+)
 from pathsieve.numerics.losses import COX, Loss
 from pathsieve.numerics.penalty import Penalty, joined, separable
 from pathsieve.numerics.restricted import Terms, gradient_at, renumber_terms
@@ -97,7 +103,7 @@ class Path:
     def _groups(self) -> Groups:
         penalty = self.penalty
         if self.loss.kind != COX:
-            penalty = joined(penalty, separable(np.array([self.design.n_columns - 1]), self.loss.n_targets))
+            penalty = joined(penalty, separable(np.array([self.design.n_columns - 1]), self.loss.targets))
         return make_groups(penalty, self.design, self.loss.weights)
 
     @cached_property
@@ -113,7 +119,9 @@ class Path:
         free = np.zeros(len(groups.weight), dtype=bool)
         free[self._groups_of(np.flatnonzero((groups.l1 == 0) & (groups.ridge == 0)))] = True
         free &= groups.weight == 0
-        null = Solution(1.0, np.empty(0, np.int64), np.empty(0), np.zeros((self.loss.n_targets, self.design.n_samples)))
+        null = Solution(
+            1.0, np.empty(0, np.int64), np.empty(0), np.zeros((self.loss.n_targets, self.design.n_samples))
+        )
         self._recent = [null, null]
         self._entry = np.where(free, np.inf, 0.0)
         self._entry_trend = np.zeros(len(free), dtype=np.float32)

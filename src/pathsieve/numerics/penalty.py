@@ -29,20 +29,25 @@ class Penalty(NamedTuple):
     def group_start(self) -> np.ndarray:
         return np.r_[0, np.cumsum(self.group_size)]
 
+    def of_groups(self, chosen: np.ndarray) -> "Penalty":
+        """The groups that the mask marks."""
+        latents = np.repeat(chosen, self.group_size)
+        return Penalty(*(array[latents] for array in self[:4]), *(array[chosen] for array in self[4:]))
+
     @property
     def is_ridge(self) -> bool:
         return bool(self.ridge.any() and not self.l1.any() and not self.group_weight.any())
 
 
 def separable(
-    columns: np.ndarray, n_targets: int, l1: np.ndarray | float = 0.0, ridge: np.ndarray | float = 0.0
+    columns: np.ndarray, targets: Sequence[int], l1: np.ndarray | float = 0.0, ridge: np.ndarray | float = 0.0
 ) -> Penalty:
     """Each coefficient of `columns` alone. Weights are one for each column, or (targets, columns)."""
-    shape = (n_targets, len(columns))
-    n_latents = n_targets * len(columns)
+    shape = (len(targets), len(columns))
+    n_latents = len(targets) * len(columns)
     return Penalty(
-        column=np.tile(columns, n_targets).astype(np.int64),
-        target=np.repeat(np.arange(n_targets), len(columns)),
+        column=np.tile(columns, len(targets)).astype(np.int64),
+        target=np.repeat(targets, len(columns)),
         l1=np.broadcast_to(l1, shape).astype(float).ravel(),
         ridge=np.broadcast_to(ridge, shape).astype(float).ravel(),
         group_size=np.ones(n_latents, dtype=np.int64),
@@ -65,7 +70,9 @@ def grouped(
     """
     column = np.concatenate([np.tile(members, len(targets)) for members in groups]).astype(np.int64)
     group_size = np.array([len(members) * len(targets) for members in groups])
-    l1, ridge = (np.full(len(column), float(w)) if np.ndim(w) == 0 else np.take(w, column) for w in (l1, ridge))
+    l1, ridge = (
+        np.full(len(column), float(w)) if np.ndim(w) == 0 else np.take(w, column) for w in (l1, ridge)
+    )
     return Penalty(
         column=column,
         target=np.concatenate([np.repeat(targets, len(members)) for members in groups]),

@@ -40,7 +40,13 @@ def renumber_terms(groups: Groups, terms: Terms) -> Terms:
 
 @kernel
 def loss_at(
-    design: Design, loss: Loss, groups: Groups, terms: Terms, theta: np.ndarray, eta: np.ndarray, residual: np.ndarray
+    design: Design,
+    loss: Loss,
+    groups: Groups,
+    terms: Terms,
+    theta: np.ndarray,
+    eta: np.ndarray,
+    residual: np.ndarray,
 ) -> float:
     """Return the loss at `theta`, and write `eta` and `residual`."""
     coefficients = np.zeros(len(terms.columns))
@@ -52,7 +58,9 @@ def loss_at(
 
 
 @kernel
-def gradient_at(design: Design, groups: Groups, terms: Terms, residual: np.ndarray, gradient: np.ndarray) -> None:
+def gradient_at(
+    design: Design, groups: Groups, terms: Terms, residual: np.ndarray, gradient: np.ndarray
+) -> None:
     """Write the gradient of the loss in the latents."""
     term_gradient = np.zeros(len(terms.columns))
     for k in range(len(residual)):

@@ -5,64 +5,96 @@ import numpy as np
 from pathsieve.numerics.design import Design, correlate_columns, make_design
 from pathsieve.numerics.losses import Loss
 from pathsieve.numerics.path import TOLERANCE, Path, Solution
-from pathsieve.numerics.penalty import Penalty, separable
+from pathsieve.numerics.penalty import Penalty, joined, separable
 
 _TILE_BYTES = 8e6
-_GLMNET_RIDGE_START = 1000.0  # No lambda makes a ridge fit null: start where one with l1_ratio 0.001 would be.
+_GLMNET_RIDGE_START = (
+    1000.0  # No lambda makes a ridge fit null: start where one with l1_ratio 0.001 would be.
+)
+
+
+class _Components:
+    """The components of one target's penalised columns, followed by its free columns."""
+
+    def __init__(self, design: Design, columns: np.ndarray, ridge: np.ndarray, weights: np.ndarray) -> None:
+        self._design = design
+        self._free, self._shrunk, self._ridge = columns[ridge == 0], columns[ridge > 0], ridge[ridge > 0]
+        root_weights = np.sqrt(weights)
+        if len(self._shrunk) < len(weights):
+            scaled = self._scaled(slice(None))
+            variances, vectors = _leading((scaled * weights) @ scaled.T)
+            scores = scaled.T @ vectors
+        else:
+            width = max(int(_TILE_BYTES / 8 / len(weights)), len(weights))
+            tiles = (
+                self._scaled(slice(start, start + width)) for start in range(0, len(self._shrunk), width)
+            )
+            gram = sum(tile.T @ tile for tile in tiles)
+            variances, vectors = _leading(gram * root_weights * root_weights[:, None])
+            scores = gram @ (vectors * root_weights[:, None] / np.sqrt(variances))
+        self._duals = scores * weights[:, None] / variances**1.5
+        self.scores = np.hstack([scores / np.sqrt(variances), design.dense(self._free).T])
+        self.ridge = np.r_[1 / variances, np.zeros(len(self._free))]
+
+    def expand(self, reduced: np.ndarray) -> np.ndarray:
+        """Coefficients of the design's columns, from those of `scores`."""
+        n_components = self._duals.shape[1]
+        coefficients = np.zeros(self._design.n_columns)
+        coefficients[self._shrunk] = self.pull(self._duals @ reduced[:n_components])
+        coefficients[self._free] = reduced[n_components:]
+        return coefficients
+
+    def pull(self, vector: np.ndarray) -> np.ndarray:
+        """Each penalised column times `vector`, over its ridge weight."""
+        products = np.empty(len(self._shrunk))
+        correlate_columns(self._design, self._shrunk, vector, products)
+        return products / self._ridge
+
+    def _scaled(self, rows: slice) -> np.ndarray:
+        tile = self._design.dense(self._shrunk[rows])
+        tile /= np.sqrt(self._ridge[rows, None])
+        return tile
+
+
+def _leading(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    variances, vectors = np.linalg.eigh(gram)
+    kept = variances > 1e-10 * variances.max(initial=1e-10)
+    return variances[kept], vectors[:, kept]
 
 
 class RidgePath(Path):
-    """The path of a pure ridge penalty whose weights are the same for every target."""
+    """The path of a pure ridge penalty."""
 
     def __init__(self, design: Design, loss: Loss, penalty: Penalty, tolerance: float = TOLERANCE) -> None:
         self._full = design.standardised(loss.weights)
-        first_target = penalty.target == 0
-        columns, ridge = penalty.column[first_target], penalty.ridge[first_target]
-        self._free, self._shrunk, self._ridge = columns[ridge == 0], columns[ridge > 0], ridge[ridge > 0]
+        self._parts: list[tuple[_Components, np.ndarray]] = []  # for each target, with its reduced columns
+        shared: dict[bytes, tuple[_Components, np.ndarray]] = {}
+        for target in range(loss.n_targets):
+            columns, ridge = penalty.column[penalty.target == target], penalty.ridge[penalty.target == target]
+            if (key := columns.tobytes() + ridge.tobytes()) not in shared:
+                components = _Components(self._full, columns, ridge, loss.weights)
+                first = sum(len(positions) for _, positions in shared.values())
+                shared[key] = components, first + np.arange(len(components.ridge))
+            self._parts.append(shared[key])
+        reduced = (separable(at, [target], ridge=part.ridge) for target, (part, at) in enumerate(self._parts))
+        scores = np.hstack([part.scores for part, _ in shared.values()])
+        super().__init__(make_design(scores), loss, joined(*reduced), tolerance)
 
-        gram = self._sample_gram()
-        rows = np.flatnonzero(loss.weights)
-        root_weights = np.sqrt(loss.weights[rows])[:, None]
-        variances, vectors = np.linalg.eigh(gram[np.ix_(rows, rows)] * root_weights * root_weights.T)
-        kept = variances > 1e-10 * max(variances[-1], 1.0)
-        self._rows, self._duals = rows, vectors[:, kept] * root_weights / variances[kept]
-        scores = np.hstack([gram[:, rows] @ self._duals, self._full.dense(self._free).T])
-        weights = np.r_[1 / variances[kept], np.zeros(len(self._free))]
-        reduced = separable(np.arange(len(weights)), loss.n_targets, ridge=weights)
-        super().__init__(make_design(scores), loss, reduced, tolerance)
-
-        gradients = self._correlate(loss.residual(self.null.eta))
-        self.largest_lambda = _GLMNET_RIDGE_START * float(np.abs(gradients / self._ridge).max(initial=0.0))
+        pulls = (
+            part.pull(row) for (part, _), row in zip(self._parts, loss.residual(self.null.eta), strict=True)
+        )
+        self.largest_lambda = _GLMNET_RIDGE_START * max(
+            float(np.abs(pull).max(initial=0.0)) for pull in pulls
+        )
         self._recent = [self.null._replace(strength=self.largest_lambda)] * 2
 
     def coefficients(self, solution: Solution) -> np.ndarray:
         reduced = super().coefficients(solution)
-        n_components = self._duals.shape[1]
-        duals = np.zeros((len(reduced), self._full.n_samples))
-        duals[:, self._rows] = reduced[:, :n_components] @ self._duals.T
-        standardised = np.zeros((len(reduced), self._full.n_columns))
-        standardised[:, self._shrunk] = self._correlate(duals) / self._ridge
-        standardised[:, self._free] = reduced[:, n_components:-1]
+        standardised = np.array(
+            [part.expand(row[at]) for (part, at), row in zip(self._parts, reduced, strict=True)]
+        )
         standardised[:, -1] = reduced[:, -1]
         return self._full.unstandardise(standardised)
-
-    def _sample_gram(self) -> np.ndarray:
-        n_samples = self._full.n_samples
-        gram = np.zeros((n_samples, n_samples))
-        scale = self._full.inverse_scale.copy()
-        scale[self._shrunk] /= np.sqrt(self._ridge)
-        weighted = self._full._replace(inverse_scale=scale)
-        width = max(int(_TILE_BYTES / 8 / n_samples), n_samples)
-        for start in range(0, len(self._shrunk), width):
-            tile = weighted.dense(self._shrunk[start : start + width])
-            gram += tile.T @ tile
-        return gram
-
-    def _correlate(self, vectors: np.ndarray) -> np.ndarray:
-        products = np.empty((len(vectors), len(self._shrunk)))
-        for vector, row in zip(vectors, products, strict=True):
-            correlate_columns(self._full, self._shrunk, vector, row)
-        return products
 
 
 def open_path(design: Design, loss: Loss, penalty: Penalty, tolerance: float = TOLERANCE) -> Path:

@@ -44,7 +44,16 @@ def follow_path(
             for j in range(len(origin)):
                 live_theta[j] = theta[origin[j]]
             converged, curvature = descend(
-                design, loss, live_groups, live_terms, strength, tolerance, curvature, live_theta, etas[step], residuals[step]
+                design,
+                loss,
+                live_groups,
+                live_terms,
+                strength,
+                tolerance,
+                curvature,
+                live_theta,
+                etas[step],
+                residuals[step],
             )
             if not converged:
                 return step, curvature
@@ -63,7 +72,12 @@ def follow_path(
 
 @kernel
 def _extrapolate(
-    groups: Groups, older: np.ndarray, previous: np.ndarray, reach: float, theta: np.ndarray, active: np.ndarray
+    groups: Groups,
+    older: np.ndarray,
+    previous: np.ndarray,
+    reach: float,
+    theta: np.ndarray,
+    active: np.ndarray,
 ) -> None:
     for g in range(len(active)):
         agreement, active[g] = 0.0, False
