@@ -104,6 +104,10 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
         return [(term.gene, term.partner) for term in self.terms if term.partner is not None]
 
     @property
+    def covariates(self) -> list[str]:
+        return [covariate.name for covariate in self.preprocessing.covariates]
+
+    @property
     def required_genes(self) -> list[str]:
         """The genes that scoring reads: more than `genes` where a step looks at the whole sample."""
         return list(self.preprocessing.required_genes)

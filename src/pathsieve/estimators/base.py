@@ -124,16 +124,17 @@ class SignatureEstimator(BaseEstimator):
     def _finish(self, model: LinearModel, outcome: Any) -> tuple[LinearModel, Classes | Survival]:
         return model, outcome
 
-    def _clinical_columns(self) -> list[str]:
+    def clinical_columns(self) -> list[str]:
+        """The columns of X that are not genes."""
         return list(dict.fromkeys(self.covariates or []))
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Self:
         check_parameters(self)
         rows = line_up(self._training_table(X), y, sample_weight, groups, self._is_survival)
-        require_columns(rows.table, self._clinical_columns())
+        require_columns(rows.table, self.clinical_columns())
         loss, strata = self._loss_and_strata(rows)
         self._refuse_outcome_as_covariate(rows)
-        genes = sorted(set(rows.table.columns.tolist()).difference(self._clinical_columns()))
+        genes = sorted(set(rows.table.columns.tolist()).difference(self.clinical_columns()))
         outcome, seed = self._outcome(loss), self._seed()
         folds = self._folds(rows, strata, seed)
         with single_threaded_blas():
@@ -319,8 +320,8 @@ class SignatureSurvival(SignatureEstimator):
         outcome = as_survival(y)
         return concordance(outcome["time"], outcome["event"], self.predict(X))
 
-    def _clinical_columns(self) -> list[str]:
-        return super()._clinical_columns() + ([] if self.strata is None else [self.strata])
+    def clinical_columns(self) -> list[str]:
+        return super().clinical_columns() + ([] if self.strata is None else [self.strata])
 
     def _loss_and_strata(self, rows: Rows) -> tuple[Loss, np.ndarray]:
         event = rows.y["event"].astype(np.int64)

@@ -25,6 +25,8 @@ from pathsieve.numerics.elastic_net import adaptive_factors, elastic_net
 from pathsieve.numerics.penalty import Penalty, grouped, joined, separable
 from pathsieve.numerics.tuning import Training, fit_tuned
 
+ELASTIC_NET_RATIOS = (0.1, 0.5, 1.0)
+
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class _Penalized(SignatureEstimator):

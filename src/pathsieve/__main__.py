@@ -1,0 +1,3 @@
+from pathsieve.cli.app import main
+
+raise SystemExit(main())

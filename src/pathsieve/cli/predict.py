@@ -1,0 +1,27 @@
+"""pathsieve predict."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from pathsieve.cli.study import read_joined
+from pathsieve.domain.signature import load
+from pathsieve.io.expression import read_expression
+from pathsieve.io.tables import format_table
+from pathsieve.messages import InputError, examples
+
+
+def run_predict(model: Path, expression: Path, samples: Path | None, where: Sequence[str]) -> None:
+    signature = load(model)
+    if samples is not None:
+        X, _ = read_joined(expression, samples, where, signature.covariates, genes=signature.required_genes)
+    elif signature.covariates:
+        raise InputError(
+            f"The model needs {examples(signature.covariates)}: give a sample table after the expression."
+        )
+    elif where:
+        raise InputError("--where needs a sample table after the expression.")
+    else:
+        X = read_expression(expression, genes=signature.required_genes)
+    sys.stdout.write(format_table(signature.predict_frame(X).reset_index()))
+    sys.stdout.flush()

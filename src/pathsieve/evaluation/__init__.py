@@ -1,0 +1,1 @@
+"""Measuring how well a signature predicts samples it has not seen."""
