@@ -49,9 +49,7 @@ def _install(name: str) -> Path:
     receipt = prefix / "packages.txt"  # Written last, so that an interrupted install is done again.
     if not receipt.is_file() or receipt.read_text().split() != packages:
         if program == "Rscript" and not shutil.which("micromamba"):
-            sys.exit(
-                f"{name} needs R. Install micromamba, or give --{name} an Rscript with {name} and jsonlite."
-            )
+            sys.exit(f"{name} needs R. Install micromamba, or give --{name} an Rscript with {name} and jsonlite.")
         print(f"Installing {name} in {prefix}", file=sys.stderr)
         shutil.rmtree(prefix, ignore_errors=True)
         if program == "python":

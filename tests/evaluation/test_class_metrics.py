@@ -114,9 +114,7 @@ def test_calibration_bins_equal_scikit_learns():
         np.testing.assert_allclose([rows.observed, rows.predicted], expected)
         assert rows.n.sum() == len(truth)
     gap = np.average((table.observed - table.predicted).abs(), weights=table.n)
-    assert class_scores(truth, called, probabilities, labels).values["calibration_error"] == pytest.approx(
-        gap
-    )
+    assert class_scores(truth, called, probabilities, labels).values["calibration_error"] == pytest.approx(gap)
 
 
 def test_doubled_log_odds_have_half_the_slope():

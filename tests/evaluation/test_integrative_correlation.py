@@ -13,9 +13,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 def cohorts(n_first, n_second, n_genes, seed=0):
     rng = np.random.default_rng(seed)
     loadings = rng.normal(size=(3, n_genes))
-    return [
-        8 + rng.normal(size=(n, 3)) @ loadings + rng.normal(size=(n, n_genes)) for n in (n_first, n_second)
-    ]
+    return [8 + rng.normal(size=(n, 3)) @ loadings + rng.normal(size=(n, n_genes)) for n in (n_first, n_second)]
 
 
 def by_definition(first, second):
@@ -27,9 +25,7 @@ def by_definition(first, second):
 @given(st.integers(4, 30), st.integers(4, 30), st.integers(4, 40), st.integers(0, 1000))
 def test_it_equals_the_definition(n_first, n_second, n_genes, seed):
     first, second = cohorts(n_first, n_second, n_genes, seed)
-    np.testing.assert_allclose(
-        integrative_correlation(first, second), by_definition(first, second), atol=1e-8
-    )
+    np.testing.assert_allclose(integrative_correlation(first, second), by_definition(first, second), atol=1e-8)
 
 
 @pytest.mark.parametrize("value", [0.1, np.nan, np.inf])

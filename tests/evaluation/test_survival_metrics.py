@@ -49,9 +49,7 @@ def test_scores_equal_scikit_survivals(tied, own_reference):
         "auc_at_horizon": metrics.cumulative_dynamic_auc(train, test, risk, [HORIZON])[0].item(),
         "brier_at_horizon": metrics.brier_score(train, test, survival, [HORIZON])[1].item(),
     }
-    values, reasons = survival_scores(
-        time, event, risk, horizon=HORIZON, survival=survival, reference=reference
-    )
+    values, reasons = survival_scores(time, event, risk, horizon=HORIZON, survival=survival, reference=reference)
     assert {name: values[name] for name in expected} == pytest.approx(expected)
     assert not reasons
     assert values.keys() > LOWER_IS_BETTER
@@ -139,9 +137,7 @@ def test_equal_predictions_stay_in_one_risk_group():
 
 def test_a_risk_group_that_is_lost_before_the_horizon_has_no_observed_risk():
     time, event, survival = np.arange(40.0), np.zeros(40), np.linspace(0.1, 0.9, 40)
-    np.testing.assert_equal(
-        survival_calibration_table(time, event, survival, 30).observed.values, [0, np.nan]
-    )
+    np.testing.assert_equal(survival_calibration_table(time, event, survival, 30).observed.values, [0, np.nan])
     _, reasons = survival_scores(time, event, -survival, horizon=30, survival=survival)
     assert "risk group" in reasons["calibration_error_at_horizon"]
 

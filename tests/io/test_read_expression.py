@@ -13,9 +13,7 @@ from pathsieve.io.expression import read_expression
 from pathsieve.messages import InputError
 
 CLEAN = "gene\t01005\tZoë\nTP53\t1.5\t-2\nNA\t\t3.25\nMYC\t4\t\n"
-EXPECTED = pd.DataFrame(
-    [[1.5, np.nan, 4], [-2, 3.25, np.nan]], index=["01005", "Zoë"], columns=["TP53", "NA", "MYC"]
-)
+EXPECTED = pd.DataFrame([[1.5, np.nan, 4], [-2, 3.25, np.nan]], index=["01005", "Zoë"], columns=["TP53", "NA", "MYC"])
 CSV = CLEAN.replace("\t", ",")
 
 SAME_TABLE = {
@@ -149,9 +147,7 @@ def test_a_path_that_is_no_file_is_refused(tmp_path):
         read_expression(tmp_path)
 
 
-IDS = st.lists(
-    st.from_regex(r'[A-Z0][0-9é,;" .|-]{0,4}x', fullmatch=True), min_size=1, max_size=4, unique=True
-)
+IDS = st.lists(st.from_regex(r'[A-Z0][0-9é,;" .|-]{0,4}x', fullmatch=True), min_size=1, max_size=4, unique=True)
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)

@@ -15,8 +15,7 @@ def run(peers: Peers) -> Report:
     problem = Problem(X, data.outcome(X[:, :20], rng), list(genes[:, None]), ratio=0.01)
     ours = problem.our_run(separable(genes, [0], l1=1.0))
     adelie, adelie_single = (
-        problem.peer_run(peers.run("adelie", "adelie_cv.py", problem.arrays, dtype))
-        for dtype in ("float64", "float32")
+        problem.peer_run(peers.run("adelie", "adelie_cv.py", problem.arrays, dtype)) for dtype in ("float64", "float32")
     )
     glmnet = problem.peer_run(peers.run("glmnet", "glmnet_cv.R", problem.arrays))
     return problem.compare("Logistic lasso CV, 500 x 20,000", ours, adelie, 2, [adelie_single, glmnet])

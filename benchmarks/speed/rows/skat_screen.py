@@ -25,9 +25,7 @@ def run(peers: Peers) -> Report:
     seconds, screen = timed_when_warm(lambda: _our_screen(X, sets, candidates, outcomes))
     blocks = _blocks(sets, candidates)
     # Cost grows steeply with size, so the sample is spread evenly over the sizes.
-    sample = sorted(blocks, key=lambda b: len(sets[b[0]]) * len(sets[b[1]]))[
-        SAMPLING_STEP // 2 :: SAMPLING_STEP
-    ]
+    sample = sorted(blocks, key=lambda b: len(sets[b[0]]) * len(sets[b[1]]))[SAMPLING_STEP // 2 :: SAMPLING_STEP]
     scale = len(blocks) / len(sample)
     direct = timed(lambda: _per_block(X, sets, sample, outcomes[:1]))[0] * scale * N_PASSES
     shared = timed(lambda: _per_block(X, sets, sample, outcomes))[0] * scale
@@ -41,9 +39,7 @@ def run(peers: Peers) -> Report:
     part_blocks = _blocks(sets, part)
     tested = _per_block(X, sets, part_blocks, outcomes)
     threshold = np.median(tested[:, 1:].min(axis=0))
-    expected = {
-        block for block, p_value in zip(part_blocks, tested[:, 0], strict=True) if p_value < threshold
-    }
+    expected = {block for block, p_value in zip(part_blocks, tested[:, 0], strict=True) if p_value < threshold}
     kept = set(map(tuple, _our_screen(X, sets, part, outcomes).kept.tolist()))
     return Report(
         f"SKAT screen, {screen.n_blocks:,} GO-CC blocks x {N_PASSES} passes, n = 500, {len(screen.kept)} kept",
@@ -61,9 +57,7 @@ def _go_sets() -> list[np.ndarray]:
     return ps.read_gene_sets("go-cc").index(list(genes), "drop").members
 
 
-def _our_screen(
-    X: np.ndarray, sets: list[np.ndarray], candidates: np.ndarray, outcomes: np.ndarray
-) -> Screen:
+def _our_screen(X: np.ndarray, sets: list[np.ndarray], candidates: np.ndarray, outcomes: np.ndarray) -> Screen:
     null = logistic_null(outcomes[0], np.empty((len(X), 0)))
     return screen_blocks(X, sets, candidates, null, outcomes[1:] - null.mean, 0.5, np.random.default_rng(0))
 

@@ -10,7 +10,8 @@ from cyclopts import App, CycloptsError, Parameter
 from cyclopts.config import Toml
 
 from pathsieve.cli.console import Messages
-from pathsieve.cli.options import ModelOptions, OutcomeOptions, Repeatable
+from pathsieve.cli.options import ModelOptions, Repeatable
+from pathsieve.cli.study_options import OutcomeOptions
 from pathsieve.messages import InputError
 from pathsieve.version import __version__
 

@@ -4,12 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from pathsieve.cli.methods import make_estimators
-from pathsieve.cli.options import ModelOptions, OutcomeOptions
+from pathsieve.cli.methods import METHODS, make_estimators
+from pathsieve.cli.options import ModelOptions
 from pathsieve.cli.results import check_folder, recording_exclusions, run_toml, write_results
-from pathsieve.cli.study import is_survival, read_study
+from pathsieve.cli.study import read_study
+from pathsieve.cli.study_options import OutcomeOptions
 from pathsieve.domain.signature import Signature
-from pathsieve.messages import counted
+from pathsieve.messages import InputError, counted
 
 _SHOWN = 10
 
@@ -19,7 +20,9 @@ def run_fit(
 ) -> None:
     check_folder(out)
     with recording_exclusions() as exclusions:
-        estimator = make_estimators([method], model, is_survival(target))[method]
+        estimator = make_estimators([method], model, target)[method]
+        if not METHODS[method].can_be_saved:
+            raise InputError(f"{method} is a baseline with no signature: it can be compared, but not saved.")
         study = read_study(expression, samples, target, estimator.clinical_columns())
         estimator.fit(study.X, study.y, groups=study.groups)
     signature = estimator.signature_
@@ -27,6 +30,7 @@ def run_fit(
         "model.json": signature.to_json(),
         "signature.tsv": signature.to_frame(),
         "pathways.tsv": estimator.pathways_,
+        **{f"{name}.tsv": table for name, table in estimator.tables_.items()},
         "excluded.tsv": exclusions.to_frame(),
         "run.toml": run_toml(
             "fit", expression=expression, samples=samples, out=out, method=method, target=target, model=model

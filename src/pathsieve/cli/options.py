@@ -6,37 +6,12 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 Repeatable = Annotated[tuple[str, ...], Parameter(negative=(), show_default=False, json_list=False)]
+Switch = Annotated[bool, Parameter(negative=(), show_default=False)]
 
 
 def listed(text: str | None) -> list[str]:
     """The items of an option such as `A,B`."""
     return list(dict.fromkeys(item.strip() for item in (text or "").split(",") if item.strip()))
-
-
-@Parameter(name="*", group="Outcome")
-@dataclass(frozen=True, kw_only=True)
-class OutcomeOptions:
-    """The outcome, and the samples to use.
-
-    Parameters
-    ----------
-    outcome
-        The column of SAMPLES that holds the classes.
-    time
-        For survival, the column of follow-up times.
-    event
-        For survival, the column that is 1 for an event and 0 for a censored time.
-    where
-        COL=A,B keeps the samples with one of these values. May be repeated.
-    group
-        A column, such as the patient, whose samples must never be split between folds.
-    """
-
-    outcome: str | None = None
-    time: str | None = None
-    event: str | None = None
-    where: Repeatable = ()
-    group: str | None = None
 
 
 @Parameter(name="*", group="Model")
@@ -47,13 +22,21 @@ class ModelOptions:
     Parameters
     ----------
     gene_sets
-        A GMT file, or hallmark, reactome, go-cc or go-bp.
+        A file; hallmark, reactome, go-cc or go-bp; or modules, for co-expression modules learned in each fit.
+    network
+        An edge list of genes known to interact.
     covariates
         A,B: columns of SAMPLES that enter the model unpenalised.
+    subtype
+        A column of SAMPLES. A gene's effect may differ between its values.
+    platform
+        The expression matrix of another platform. Only the genes that it measures are used.
+    integrative_filter
+        Also drop the half of the genes whose correlations differ most from those in --platform.
     top_genes
         Keep only this many genes, the most variable in training.
     normalize
-        auto takes log-CPM of counts and log2 of other unlogged values.
+        auto takes log-CPM of counts and log2 of other unlogged values. rank and quantile carry across platforms.
     balance
         Give the classes equal say, inside each training fold.
     param
@@ -65,9 +48,13 @@ class ModelOptions:
     """
 
     gene_sets: str | None = None
+    network: str | None = None
     covariates: str | None = None
+    subtype: str | None = None
+    platform: str | None = None
+    integrative_filter: Switch = False
     top_genes: int | None = None
-    normalize: Literal["auto", "none", "log2", "log-cpm"] = "auto"
+    normalize: Literal["auto", "none", "log2", "log-cpm", "quantile", "rank"] = "auto"
     balance: Literal["none", "weights", "rose"] = "none"
     param: Repeatable = ()
     seed: int = 0

@@ -16,9 +16,7 @@ def run_predict(model: Path, expression: Path, samples: Path | None, where: Sequ
     if samples is not None:
         X, _ = read_joined(expression, samples, where, signature.covariates, genes=signature.required_genes)
     elif signature.covariates:
-        raise InputError(
-            f"The model needs {examples(signature.covariates)}: give a sample table after the expression."
-        )
+        raise InputError(f"The model needs {examples(signature.covariates)}: give a sample table after the expression.")
     elif where:
         raise InputError("--where needs a sample table after the expression.")
     else:

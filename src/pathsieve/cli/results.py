@@ -11,13 +11,14 @@ import pandas as pd
 import tomli_w
 
 from pathsieve.atomic import write_atomically
+from pathsieve.estimators.priors import MODULES
 from pathsieve.io.gene_sets import BUNDLED
 from pathsieve.io.tables import format_table
 from pathsieve.messages import InputError, logger
 from pathsieve.version import __version__
 
 _MACHINE_OPTIONS = ("jobs", "scheduler")
-_FILE_OPTIONS = ("gene_sets",)
+_FILE_OPTIONS = ("gene_sets", "network", "platform")
 
 
 class Exclusions(logging.Handler):
@@ -54,12 +55,14 @@ def write_results(out: Path, results: Mapping[str, pd.DataFrame | bytes], inputs
         if (out / name).exists() and any((out / name).samefile(path) for path in inputs):
             raise InputError(f"The results would replace the input {out / name}. Choose another --out.")
     out.mkdir(parents=True, exist_ok=True)
-    contents = {
-        out / name: data if isinstance(data, bytes) else format_table(data).encode()
-        for name, data in results.items()
-    }
+    contents = {out / name: data if isinstance(data, bytes) else _as_tsv(data) for name, data in results.items()}
     write_atomically(contents)
     logger.info("Wrote %s to %s", ", ".join(results), out)
+
+
+def _as_tsv(table: pd.DataFrame) -> bytes:
+    lists = [name for name, column in table.items() if len(column) and isinstance(column.iloc[0], tuple)]
+    return format_table(table.assign(**{name: table[name].map("; ".join) for name in lists})).encode()
 
 
 def run_toml(command: str, **arguments: Any) -> bytes:
@@ -70,6 +73,7 @@ def run_toml(command: str, **arguments: Any) -> bytes:
     written = {}
     for name, value in options.items():
         if value not in (None, ()) and name not in _MACHINE_OPTIONS:
-            is_path = isinstance(value, Path) or (name in _FILE_OPTIONS and value not in BUNDLED)
+            is_path = isinstance(value, Path) or (name in _FILE_OPTIONS and value not in (*BUNDLED, MODULES))
             written[name.replace("_", "-")] = str(Path(value).absolute()) if is_path else value
-    return f"# pathsieve {__version__}. Replay with: pathsieve {command} --config run.toml\n{tomli_w.dumps(written)}".encode()
+    heading = f"# pathsieve {__version__}. Replay with: pathsieve {command} --config run.toml"
+    return f"{heading}\n{tomli_w.dumps(written)}".encode()

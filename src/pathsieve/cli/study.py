@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from pathsieve.cli.options import OutcomeOptions, listed
+from pathsieve.cli.options import listed
+from pathsieve.cli.study_options import OutcomeOptions
 from pathsieve.domain.covariates import level_names
 from pathsieve.domain.outcomes import survival
 from pathsieve.io.expression import read_expression
@@ -49,11 +50,7 @@ def read_study(
     if not known.any():
         raise InputError(f"No sample has a value in {examples(outcome_columns)}.")
     X, table = X[known], table[known]
-    y = (
-        survival(table[options.time], table[options.event])
-        if is_survival(options)
-        else table[options.outcome]
-    )
+    y = survival(table[options.time], table[options.event]) if is_survival(options) else table[options.outcome]
     logger.info("Using %s and %s", counted(len(X), "sample"), counted(X.shape[1] - len(clinical), "gene"))
     return Study(X, y, None if options.group is None else table[options.group], table)
 
@@ -81,9 +78,7 @@ def read_joined(
             f"and {samples} has {examples(table.index, 3)}."
         )
     note_excluded("sample", X.index[~in_table], "left out (not in the sample table)")
-    note_excluded(
-        "sample", table.index[~table.index.isin(X.index)], "left out (not in the expression matrix)"
-    )
+    note_excluded("sample", table.index[~table.index.isin(X.index)], "left out (not in the expression matrix)")
     shared = X.index[in_table]
     note_excluded("sample", shared[~chosen[shared]], "left out (by --where)")
     shared = shared[chosen[shared]]

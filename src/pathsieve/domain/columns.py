@@ -1,5 +1,7 @@
 """Take named columns of a samples x genes table as numbers."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -7,7 +9,7 @@ from numpy.typing import ArrayLike
 from pathsieve.messages import InputError, examples
 
 
-def as_table(X: pd.DataFrame | pd.Series | ArrayLike) -> pd.DataFrame:
+def as_table(X: pd.DataFrame | pd.Series | ArrayLike, genes: Sequence[str] = ()) -> pd.DataFrame:
     """X with distinct text labels on its columns. A Series is one sample; an array's columns are "0", "1", ..."""
     table = X.to_frame().T.infer_objects() if isinstance(X, pd.Series) else pd.DataFrame(X, copy=False)
     table = table.copy(deep=False)

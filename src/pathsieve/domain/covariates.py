@@ -12,14 +12,22 @@ from pathsieve.messages import InputError, examples
 
 
 class Covariate(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """A number, or a category with one indicator for each level but the first, which is the most common."""
+    """A number, or a category with one indicator for each level but the first, which is the most common.
+
+    A subtype has an indicator for every level, so that a gene times one of them is its effect in that subtype.
+    """
 
     name: str
     levels: list[str] | None = None
+    is_subtype: bool = False
 
     @property
     def variables(self) -> list[str]:
-        return [self.name] if self.levels is None else [f"{self.name}={level}" for level in self.levels[1:]]
+        return [self.name] if self.levels is None else [f"{self.name}={level}" for level in self._indicated]
+
+    @property
+    def _indicated(self) -> list[str]:
+        return (self.levels or [])[0 if self.is_subtype else 1 :]
 
     def code(self, table: pd.DataFrame) -> np.ndarray:
         """Variables x samples, with NaN where the value is missing."""
@@ -27,11 +35,13 @@ class Covariate(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             return numbers_of(table, [self.name])
         column = table[self.name]
         texts, known = level_names(column), column.notna().to_numpy()
+        if self.is_subtype and not known.all():
+            raise InputError(f"The subtype {self.name!r} is missing for {examples(table.index[~known])}.")
         if unseen := sorted(set(texts[known]) - set(self.levels)):
             raise InputError(
-                f"Covariate {self.name!r} has {examples(unseen)}, but the model knows only {examples(self.levels, 10)}."
+                f"Covariate {self.name!r} has {examples(unseen)}, but the model knows {examples(self.levels, 10)}."
             )
-        return np.where(known, texts == np.array(self.levels[1:], dtype=object)[:, None], np.nan)
+        return np.where(known, texts == np.array(self._indicated, dtype=object)[:, None], np.nan)
 
 
 def level_names(column: pd.Series) -> np.ndarray:
@@ -40,9 +50,9 @@ def level_names(column: pd.Series) -> np.ndarray:
     return np.array([str(value) for value in whole], dtype=object)
 
 
-def learn_covariate(column: pd.Series) -> Covariate:
+def learn_covariate(column: pd.Series, is_subtype: bool = False) -> Covariate:
     name, present = str(column.name), column.dropna().infer_objects()
-    if is_numeric_dtype(present):
+    if is_numeric_dtype(present) and not is_subtype:
         return Covariate(name)
     levels, counts = np.unique(level_names(present), return_counts=True)
     words = levels[np.isnan(pd.to_numeric(levels, errors="coerce"))]
@@ -50,7 +60,7 @@ def learn_covariate(column: pd.Series) -> Covariate:
         raise InputError(f"Covariate {name!r} holds numbers, but also {examples(words)}.")
     if len(levels) > max(len(present) / 2, 5):
         raise InputError(f"Covariate {name!r} has {len(levels)} different values, as an identifier would.")
-    return Covariate(name, levels[np.argsort(-counts, kind="stable")].tolist())
+    return Covariate(name, levels[np.argsort(-counts, kind="stable")].tolist(), is_subtype)
 
 
 def require_columns(table: pd.DataFrame, names: Sequence[str]) -> None:

@@ -7,7 +7,8 @@ from pathsieve.domain.scaling import Scaling
 from pathsieve.messages import InputError, counted, examples, warn
 
 MOST_MISSING_WEIGHT = 0.25
-_MOST_OUTSIDE = 1 / 3
+_USUALLY_OUTSIDE, _MOST_OUTSIDE, _MOST_RANKS_OUTSIDE = 0.1, 1 / 3, 0.6
+_COHORT, _LARGEST_SHIFT, _SMALLEST_SPREAD = 10, 1.0, 0.25
 _ENOUGH_TO_JUDGE = 3
 
 
@@ -22,14 +23,13 @@ def check_missing(expression: np.ndarray, genes: list[str], weight: np.ndarray, 
         if weight[absent].sum() > MOST_MISSING_WEIGHT:
             raise InputError(
                 f"{problem} At most {MOST_MISSING_WEIGHT:.0%} may be missing. The data name "
-                f"{examples(table.columns, 3)}: use the model's kind of id, or refit on the genes that are measured."
+                f"{examples(table.columns, 3)}: use the model's kind of id, or refit on the genes "
+                "that are measured (--platform)."
             )
         warn(f"{problem} They count as the training mean.")
     missing = np.isnan(expression)
     if len(genes) >= _ENOUGH_TO_JUDGE and (empty := missing.all(axis=0)).any():
-        raise InputError(
-            f"There is no value for any gene of the signature in {examples(table.index[empty])}."
-        )
+        raise InputError(f"There is no value for any gene of the signature in {examples(table.index[empty])}.")
     if (n_cells := int(missing[~absent].sum())) > 0:
         share = weight @ missing
         warn(
@@ -38,17 +38,33 @@ def check_missing(expression: np.ndarray, genes: list[str], weight: np.ndarray, 
         )
 
 
-def check_scale(expression: np.ndarray, scaling: Scaling, samples: pd.Index) -> None:
+def check_scale(expression: np.ndarray, scaling: Scaling, samples: pd.Index, uses_ranks: bool) -> None:
+    """Ranks leave each gene some offset between platforms, so they are allowed further from the training range."""
     outside, observed = scaling.is_outside(expression), ~np.isnan(expression)
-    if outside.sum() > max(_MOST_OUTSIDE * observed.sum(), _ENOUGH_TO_JUDGE):
-        gene = int(outside.sum(axis=1).argmax())
-        raise InputError(
-            f"The data are on another scale than the model's: {outside.sum() / observed.sum():.0%} of the values "
-            f"of its genes lie outside their training range. {scaling.names[gene]!r} has median "
-            f"{np.nanmedian(expression[gene]):.3g}, against {scaling.centre[gene]:.3g} in training. "
-            "Give values in the units of the training file."
+    remedy = (
+        "Give values in the units of the training file. For another platform, fit with --normalize rank and "
+        "--platform, or validate with --rescale cohort."
+    )
+    if outside.sum() > max(_USUALLY_OUTSIDE * observed.sum(), _ENOUGH_TO_JUDGE):
+        gene, share = int(outside.sum(axis=1).argmax()), outside.sum() / observed.sum()
+        evidence = (
+            f"{share:.0%} of the values of its genes lie outside their training range. {scaling.names[gene]!r} "
+            f"has median {np.nanmedian(expression[gene]):.3g}, against {scaling.centre[gene]:.3g} in training."
         )
-    if (strange := outside.sum(axis=0) > observed.sum(axis=0) / 2).any():
+        if share > (_MOST_RANKS_OUTSIDE if uses_ranks else _MOST_OUTSIDE):
+            raise InputError(f"The data are on another scale than the model's: {evidence} {remedy}")
         warn(
-            f"Most of the signature's genes lie outside their training range in {examples(samples[strange])}."
+            f"The data may be on another scale than the model's, which would shift every prediction: {evidence} "
+            + ("The order of the samples is safer than their probabilities." if uses_ranks else remedy)
         )
+    elif (strange := outside.sum(axis=0) > observed.sum(axis=0) / 2).any():
+        warn(f"Most of the signature's genes lie outside their training range in {examples(samples[strange])}.")
+    elif len(samples) >= _COHORT and observed.any():
+        standardised = scaling.apply(expression.copy())[observed.any(axis=1)]
+        shift, spread = np.median(np.abs(standardised.mean(axis=1))), np.median(standardised.std(axis=1))
+        if shift > _LARGEST_SHIFT or spread < _SMALLEST_SPREAD:
+            warn(
+                f"The cohort is unlike the training samples: a typical gene of the signature has moved by {shift:.2g} "
+                f"standard deviations, and has {spread:.2g} times the spread. Unless the cohort is of one class, "
+                f"it is on another scale. {remedy}"
+            )

@@ -58,9 +58,7 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         note_excluded("gene set", unmatched, "left out (none of the genes in use)")
         merged = [name for names in names_of.values() for name in names[1:]]
         note_excluded("gene set", merged, "merged with a set that has the same genes in use")
-        logger.info(
-            "%s cover %s of %s", counted(len(names_of), "set"), len(grouped), counted(len(genes), "gene")
-        )
+        logger.info("%s cover %s of %s", counted(len(names_of), "set"), len(grouped), counted(len(genes), "gene"))
 
         alone = [column for column in range(len(genes)) if column not in grouped]
         if ungrouped == "drop":

@@ -28,9 +28,7 @@ def survival(time: ArrayLike, event: ArrayLike) -> np.ndarray:
         (times < 0, "negative"),
     ]:
         if wrong.any():
-            raise InputError(
-                f"The time is {problem} for {examples(given.index[wrong])}: {examples(given[wrong])}."
-            )
+            raise InputError(f"The time is {problem} for {examples(given.index[wrong])}: {examples(given[wrong])}.")
     events = codes.astype(str).str.lower().map(_EVENT_CODES).to_numpy(dtype=float, na_value=np.nan)
     if (np.isnan(events) & codes.notna().to_numpy()).any():
         found = sorted(codes.dropna().astype(str).unique())

@@ -1,16 +1,18 @@
 """Everything between a table of samples and a model's variables: learned in training, then frozen."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 import pandas as pd
 
 from pathsieve.domain.columns import numbers_of
-from pathsieve.domain.covariates import Covariate, code_covariates, learn_covariate
+from pathsieve.domain.covariates import Covariate, code_covariates
 from pathsieve.domain.normalization import Normalization, Normalize, learn_normalization
 from pathsieve.domain.scaling import Scaling, learn_scaling
-from pathsieve.messages import counted, logger, note_excluded
+from pathsieve.messages import InputError, counted, logger, note_excluded
+from pathsieve.numerics.integrative_correlation import integrative_correlation
 
 
 class Preprocessing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -37,8 +39,19 @@ class Preprocessing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def of_genes(self, positions: np.ndarray) -> "Preprocessing":
         genes = self.genes.take(positions)
-        required = self.required_genes if self.normalization.reads_all_genes else genes.names
-        return msgspec.structs.replace(self, genes=genes, required_genes=required)
+        if genes.names and self.normalization.reads_all_genes:
+            return msgspec.structs.replace(self, genes=genes)
+        normalization = self.normalization if genes.names else Normalization("none")
+        return Preprocessing(genes.names, normalization, genes, self.covariates, self.clinical)
+
+    def rescaled_to(self, table: pd.DataFrame) -> "Preprocessing":
+        """Normalise a table of genes as its own units need, and standardise each gene within it."""
+        required = sorted({*table.columns, *self.genes.names})
+        normalization, values, _ = normalise_cohort(table, required, self.normalization.counterpart)
+        values = values[pd.Index(required).get_indexer(self.genes.names)]
+        genes, _ = learn_scaling(values, self.genes.names, np.ones(len(table)))
+        whole = Preprocessing(required, normalization, genes, self.covariates, self.clinical)
+        return whole.of_genes(np.arange(len(genes.names)))
 
     def expression(self, table: pd.DataFrame) -> np.ndarray:
         """`genes` x samples, normalised but not yet scaled."""
@@ -52,43 +65,77 @@ class Preprocessing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return np.vstack([scaled, clinical]) if len(clinical) else scaled
 
 
+class GeneFilter(NamedTuple):
+    """Which genes may enter a model. They are chosen after normalisation, in this order."""
+
+    candidates: Collection[str] | None = None
+    other_cohort: pd.DataFrame | None = None  # for the integrative correlation
+    top_genes: int | None = None
+
+
 def learn_preprocessing(
     table: pd.DataFrame,
     genes: list[str],
-    covariates: Sequence[str],
+    covariates: Sequence[Covariate],
     normalize: Normalize,
-    top_genes: int | None,
+    gene_filter: GeneFilter,
     weights: np.ndarray,
 ) -> tuple[Preprocessing, np.ndarray]:
     """The preprocessing of the training rows, and its result on them (variables x samples)."""
-    values = numbers_of(table, genes)
-    normalization = learn_normalization(values, normalize)
-    # A gene with no counts would otherwise stand in for the library size.
-    is_silent = ~(values > 0).any(axis=1) & normalization.reads_all_genes
-    values = normalization.transform(values, genes, table.index)
+    normalization, values, is_silent = normalise_cohort(table, genes, normalize)
     scaling, spread = learn_scaling(values, genes, weights)
-    kept = _choose_genes(np.array(genes, dtype=object), np.where(is_silent, 0.0, spread), top_genes)
+    kept = _choose_genes(values, scaling, np.where(is_silent, 0.0, spread), gene_filter, normalization)
 
-    coded = [learn_covariate(table[name]) for name in covariates]
-    clinical_values = code_covariates(table, coded)
-    names = [name for covariate in coded for name in covariate.variables]
+    clinical_values = code_covariates(table, covariates)
+    names = [name for covariate in covariates for name in covariate.variables]
     clinical, _ = learn_scaling(clinical_values, names, weights, is_clinical=True)
+    indicators = {name for covariate in covariates if covariate.is_subtype for name in covariate.variables}
+    centre = [0.0 if name in indicators else mean for name, mean in zip(names, clinical.centre, strict=True)]
+    clinical = msgspec.structs.replace(clinical, centre=centre)
 
-    preprocessing = Preprocessing(genes, normalization, scaling, coded, clinical).of_genes(kept)
+    preprocessing = Preprocessing(genes, normalization, scaling, list(covariates), clinical).of_genes(kept)
     values = values if len(kept) == len(values) else values[kept]
     _note_repairs("gene", preprocessing.genes, values)
     _note_repairs("covariate", clinical, clinical_values)
     return preprocessing, preprocessing.standardise(values, table)
 
 
-def _choose_genes(genes: np.ndarray, spread: np.ndarray, top_genes: int | None) -> np.ndarray:
-    note_excluded("gene", genes[spread == 0], "left out (constant, but for any outlier)")
-    ranked = np.argsort(-spread, kind="stable")[: np.count_nonzero(spread)]
-    if top_genes is not None:
-        note_excluded(
-            "gene", genes[ranked[top_genes:]], f"left out (not among the {top_genes:,} most variable)"
+def normalise_cohort(
+    table: pd.DataFrame, genes: list[str], normalize: Normalize
+) -> tuple[Normalization, np.ndarray, np.ndarray]:
+    """The normalisation that suits a cohort, its result (genes x samples), and a mask of the silent genes."""
+    values = numbers_of(table, genes)
+    normalization = learn_normalization(values, normalize)
+    # A gene that never changes would otherwise stand in for the library size.
+    is_silent = normalization.reads_all_genes and ~(np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1))
+    return normalization, normalization.transform(values, genes, table.index), np.broadcast_to(is_silent, len(genes))
+
+
+def _choose_genes(
+    values: np.ndarray, scaling: Scaling, spread: np.ndarray, gene_filter: GeneFilter, normalization: Normalization
+) -> np.ndarray:
+    genes, kept = np.array(scaling.names, dtype=object), np.arange(len(spread))
+
+    def keep(passes: np.ndarray, reason: str) -> np.ndarray:
+        note_excluded("gene", genes[kept[~passes]], f"left out ({reason})")
+        return kept[passes]
+
+    kept = keep(spread > 0, "constant, but for any outlier")
+    if gene_filter.candidates is not None:
+        kept = keep(pd.Index(genes[kept]).isin(gene_filter.candidates), "not among the candidates")
+    if (other := gene_filter.other_cohort) is not None:
+        _, theirs, _ = normalise_cohort(other, scaling.names, normalization.counterpart)
+        their_scaling, _ = learn_scaling(theirs, scaling.names, np.ones(len(other)))
+        agreement = integrative_correlation(
+            scaling.take(kept).apply(values[kept]).T, their_scaling.apply(theirs)[kept].T
         )
-    return np.sort(ranked[:top_genes])
+        if np.isnan(agreement).all():
+            raise InputError("The integrative correlation needs three genes that vary in both cohorts.")
+        kept = keep(agreement >= np.nanmedian(agreement), "integrative correlation below the median")
+    if (top := gene_filter.top_genes) is not None:
+        rank = np.argsort(np.argsort(-spread[kept], kind="stable"))
+        kept = keep(rank < top, f"not among the {top:,} most variable")
+    return kept
 
 
 def _note_repairs(kind: str, scaling: Scaling, values: np.ndarray) -> None:

@@ -1,9 +1,10 @@
 """The fitted model: the only code that predicts, and the content of a model file."""
 
+import html
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, TypeAlias
 
 import msgspec
 import numpy as np
@@ -12,7 +13,9 @@ import pandas as pd
 from pathsieve.atomic import write_atomically
 from pathsieve.domain.columns import as_table
 from pathsieve.domain.coverage import check_missing, check_scale
+from pathsieve.domain.links import Classes, Survival
 from pathsieve.domain.preprocessing import Preprocessing
+from pathsieve.domain.sample_record import SampleRecord
 from pathsieve.messages import InputError, counted
 
 FORMAT = "pathsieve-signature"
@@ -20,40 +23,7 @@ FORMAT_VERSION = 1
 
 _CELLS_AT_ONCE = 1_000_000
 
-Samples = pd.DataFrame | pd.Series | np.ndarray
-
-
-class Classes(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag="classes", tag_field="kind"):
-    """Two classes have one linear predictor, the log odds of the second. More have one each, and a softmax."""
-
-    labels: Annotated[list[str | bool | int | float], msgspec.Meta(min_length=2)]
-    shares: list[Annotated[float, msgspec.Meta(gt=0, le=1)]]
-    balanced: bool = False  # Call the class as if all were equally common.
-
-    def __post_init__(self) -> None:
-        if not len(set(map(str, self.labels))) == len(self.labels) == len(self.shares):
-            raise ValueError("there must be one share for each class, and no class twice")
-
-    @property
-    def targets(self) -> list[str]:
-        return [str(label) for label in (self.labels[1:] if len(self.labels) == 2 else self.labels)]
-
-    def probabilities(self, eta: np.ndarray) -> np.ndarray:
-        logits = np.column_stack([np.zeros(len(eta)), eta]) if len(self.labels) == 2 else eta
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
-
-    def call(self, probabilities: np.ndarray) -> np.ndarray:
-        evidence = probabilities / self.shares if self.balanced else probabilities
-        return np.array(self.labels)[evidence.argmax(axis=1)]
-
-
-class Survival(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag="survival", tag_field="kind"):
-    """One linear predictor: the log hazard ratio against the average training sample."""
-
-    @property
-    def targets(self) -> list[str]:
-        return ["risk"]
+Samples: TypeAlias = pd.DataFrame | pd.Series | np.ndarray
 
 
 class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True, gc=False):
@@ -78,21 +48,28 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
     intercepts: list[float]
     terms: list[Term]
     preprocessing: Preprocessing
-    provenance: dict[str, Any]
+    provenance: dict[str, Any] = {}
+    pathways: dict[str, list[str]] = {}  # each selected set's genes in the signature
+    training_samples: SampleRecord = SampleRecord()
+    clinical_only: "Signature | None" = None  # the model of the covariates alone, on the same samples
 
     def __post_init__(self) -> None:
-        if {len(self.intercepts), *(len(term.coefficients) for term in self.terms)} != {
-            len(self.outcome.targets)
-        }:
+        if {len(self.intercepts), *(len(term.coefficients) for term in self.terms)} != {len(self.outcome.targets)}:
             raise ValueError("there must be one intercept, and one coefficient of each term, for each target")
         used = {name for term in self.terms for name in (term.gene, term.partner) if name is not None}
         variables = self.preprocessing.variables
         if len(set(variables)) < len(variables) or not set(self.genes) <= used <= set(variables):
             raise ValueError("the terms do not match the variables of the preprocessing")
+        if self.clinical_only is not None and self.clinical_only.outcome.targets != self.outcome.targets:
+            raise ValueError("the clinical-only model has another outcome")
 
     def __repr__(self) -> str:
         counts = f"{counted(len(self.genes), 'gene')}, {counted(len(self.pairs), 'pair')}"
         return f"<Signature for {', '.join(self.outcome.targets)}: {counts}>"
+
+    def _repr_html_(self) -> str:
+        terms = self.to_frame().fillna({"partner": ""}).to_html(index=False, max_rows=20, float_format="{:.3g}".format)
+        return f"<p><b>{html.escape(repr(self)[1:-1])}</b></p>{terms}"
 
     @property
     def genes(self) -> list[str]:
@@ -101,11 +78,19 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
-        return [(term.gene, term.partner) for term in self.terms if term.partner is not None]
+        """The products of two genes."""
+        genes = set(self.genes)
+        return [(term.gene, str(term.partner)) for term in self.terms if term.partner in genes]
 
     @property
     def covariates(self) -> list[str]:
         return [covariate.name for covariate in self.preprocessing.covariates]
+
+    @property
+    def clinical_columns(self) -> list[str]:
+        """The covariates, and any column that chooses the baseline hazard."""
+        strata = self.outcome.strata if isinstance(self.outcome, Survival) else None
+        return list(dict.fromkeys([*self.covariates, *filter(None, [strata])]))
 
     @property
     def required_genes(self) -> list[str]:
@@ -130,11 +115,7 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
     def predict(self, X: Samples) -> np.ndarray:
         """The class of each sample or, for survival, its risk (higher is worse)."""
         eta = self.linear_predictor(X)
-        return (
-            eta[:, 0]
-            if isinstance(self.outcome, Survival)
-            else self.outcome.call(self.outcome.probabilities(eta))
-        )
+        return eta[:, 0] if isinstance(self.outcome, Survival) else self.outcome.call(self.outcome.probabilities(eta))
 
     def predict_proba(self, X: Samples) -> np.ndarray:
         """Samples x classes, in the order of `outcome.labels`."""
@@ -142,36 +123,81 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
             raise InputError("A survival model has no class probabilities; use predict.")
         return self.outcome.probabilities(self.linear_predictor(X))
 
-    def predict_frame(self, X: Samples) -> pd.DataFrame:
-        """For each sample, `predicted` and `p_<class>`, or `risk`."""
-        table = as_table(X)
+    def predict_survival(self, X: Samples, horizon: float) -> np.ndarray:
+        """The probability of outliving `horizon`, which is in the unit of the training times."""
+        return self.predict_frame(X, horizon)["survival"].to_numpy()
+
+    def predict_frame(self, X: Samples, horizon: float | None = None) -> pd.DataFrame:
+        """For each sample, `predicted` and `p_<class>`; or `risk`, `risk_group` and, at a horizon, `survival`."""
+        table, outcome = self.table_of(X), self.outcome
         eta, samples = self.linear_predictor(table), table.index.rename("sample")
-        if isinstance(self.outcome, Survival):
-            return pd.DataFrame({"risk": eta[:, 0]}, index=samples)
-        probabilities = self.outcome.probabilities(eta)
-        frame = pd.DataFrame(
-            probabilities, index=samples, columns=[f"p_{label}" for label in self.outcome.labels]
-        )
-        frame.insert(0, "predicted", self.outcome.call(probabilities))
+        if isinstance(outcome, Classes):
+            if horizon is not None:
+                raise InputError("Only a survival model has a horizon.")
+            probabilities = outcome.probabilities(eta)
+            frame = pd.DataFrame(probabilities, index=samples, columns=[f"p_{label}" for label in outcome.labels])
+            frame.insert(0, "predicted", outcome.call(probabilities))
+            return frame
+        frame = pd.DataFrame({"risk": eta[:, 0], "risk_group": outcome.risk_groups(eta[:, 0])}, index=samples)
+        if (horizon := outcome.horizon if horizon is None else horizon) is not None:
+            outcome.check_horizon(horizon)
+            frame["survival"] = outcome.survival(eta[:, 0], table, horizon)
         return frame
+
+    def explain(self, X: Samples) -> pd.DataFrame:
+        """Each sample's contributions, against the training mean: `sample target kind name contribution`.
+
+        Leaving out the kind "pathway", they add up to the linear predictor. A pathway's row regroups those of its
+        genes, each of which is divided equally among the selected pathways that hold it.
+        """
+        from pathsieve.domain.explanation import explanation_table  # It needs SciPy, which scoring does not.
+
+        table = self.table_of(X)
+        contributions = self._term_values(self._variables(table).T)[:, None, :] * self._coefficients
+        terms = [(term.gene, term.partner) for term in self.terms]
+        return explanation_table(
+            table.index, self.outcome.targets, self.intercepts, terms, contributions, self.genes, self.pathways
+        )
+
+    def missing_weight(self, X: Samples) -> float:
+        """The share of the absolute coefficients that belongs to genes that X lacks."""
+        return float(self._gene_weights[~pd.Index(self.genes).isin(self.table_of(X).columns)].sum())
+
+    def rescaled_to(self, X: Samples) -> "Signature":
+        """This model with each gene standardised within the cohort X, which must resemble the training cohort."""
+        table = self.table_of(X)
+        preprocessing = self.preprocessing.rescaled_to(table.drop(columns=self.clinical_columns, errors="ignore"))
+        return msgspec.structs.replace(self, preprocessing=preprocessing)
+
+    def table_of(self, X: Samples) -> pd.DataFrame:
+        """X as a table that calls genes what the model calls them."""
+        return as_table(X, self.required_genes)
 
     def linear_predictor(self, X: Samples) -> np.ndarray:
         """Samples x targets."""
-        table = as_table(X)
-        expression = self.preprocessing.expression(table)
-        check_missing(expression, self.genes, self._gene_weights, table)
-        check_scale(expression, self.preprocessing.genes, table.index)
-        variables = np.vstack(
-            [self.preprocessing.standardise(expression, table), np.ones(len(table))]
-        ).T.copy()
-        left, right = self._factors
-        eta = np.empty((len(table), len(self.intercepts)))
-        for rows in np.array_split(np.arange(len(table)), 1 + len(table) * len(left) // _CELLS_AT_ONCE):
-            values = variables[rows].take(left, axis=1) * variables[rows].take(right, axis=1)
+        return self.combine(self._variables(self.table_of(X)))
+
+    def combine(self, variables: np.ndarray) -> np.ndarray:
+        """The linear predictor, from the standardised variables x samples."""
+        n_samples = variables.shape[1]
+        eta = np.empty((n_samples, len(self.intercepts)))
+        for rows in np.array_split(np.arange(n_samples), 1 + n_samples * len(self.terms) // _CELLS_AT_ONCE):
+            values = self._term_values(variables.T[rows])
             for target, coefficients in enumerate(self._coefficients):
                 # A matrix product would round differently for different batches.
                 eta[rows, target] = (values * coefficients).sum(axis=1) + self.intercepts[target]
         return eta
+
+    def _variables(self, table: pd.DataFrame) -> np.ndarray:
+        expression = self.preprocessing.expression(table)
+        check_missing(expression, self.genes, self._gene_weights, table)
+        check_scale(expression, self.preprocessing.genes, table.index, self.preprocessing.normalization.uses_ranks)
+        return self.preprocessing.standardise(expression, table)
+
+    def _term_values(self, variables: np.ndarray) -> np.ndarray:
+        """Samples x terms, from samples x variables."""
+        padded = np.ascontiguousarray(np.column_stack([variables, np.ones(len(variables))]))
+        return padded.take(self._factors[0], axis=1) * padded.take(self._factors[1], axis=1)
 
     def to_json(self) -> bytes:
         return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"

@@ -11,9 +11,7 @@ from pathsieve.messages import InputError
 
 def count_units(labels: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
     """For each label 0, 1, ..., how many samples have it or, with groups, how many groups."""
-    return np.bincount(
-        labels if groups is None else np.unique(np.column_stack([labels, groups]), axis=0)[:, 0]
-    )
+    return np.bincount(labels if groups is None else np.unique(np.column_stack([labels, groups]), axis=0)[:, 0])
 
 
 def stratified_splits(
@@ -23,9 +21,7 @@ def stratified_splits(
     return list(splitter(n_folds, shuffle=True, random_state=seed).split(labels, labels, groups))
 
 
-def given_splits(
-    cv: Any, labels: np.ndarray, groups: np.ndarray | None
-) -> Iterable[tuple[np.ndarray, np.ndarray]]:
+def given_splits(cv: Any, labels: np.ndarray, groups: np.ndarray | None) -> Iterable[tuple[np.ndarray, np.ndarray]]:
     """The splits of a scikit-learn splitter, or of a list of (train, test) indices."""
     if isinstance(cv, str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
         raise InputError(f"cv must be a number of folds, a splitter or a list of splits, not {cv!r}.")

@@ -22,7 +22,9 @@ class Rows(NamedTuple):
     used: np.ndarray  # a mask of the rows that were given
 
 
-def line_up(table: pd.DataFrame, y: Any, sample_weight: Any, groups: Any, is_survival: bool) -> Rows:
+def line_up(
+    table: pd.DataFrame, y: Any, sample_weight: Any, groups: Any, is_survival: bool, subtype: str | None = None
+) -> Rows:
     if y is None:
         raise InputError("This estimator requires y to be passed, but the target y is None.")
     y, sample_weight, groups = (by_sample_id(values, table.index) for values in (y, sample_weight, groups))
@@ -37,11 +39,36 @@ def line_up(table: pd.DataFrame, y: Any, sample_weight: Any, groups: Any, is_sur
     if not known.any():
         raise InputError("No sample has an outcome. Input y contains NaN only.")
     note_excluded("sample", table.index[~known], "left out (no outcome)")
+    if subtype is not None:
+        has_subtype = table[subtype].notna().to_numpy()
+        note_excluded("sample", table.index[known & ~has_subtype], "left out (no subtype)")
+        known = known & has_subtype
+        if not known.any():
+            raise InputError(f"No sample has both an outcome and a value of {subtype!r}.")
     weights = _check_weights(sample_weight, len(table))
     used = known & (weights > 0)
     y = y[used] if is_survival else _as_labels(y[used])
     groups = None if groups is None else _number_groups(groups, table.index, used)
     return Rows(table if used.all() else table[used], y, weights[used], groups, used)
+
+
+def refuse_outcome_as_covariate(rows: Rows, covariates: list[str]) -> None:
+    outcomes = [rows.y["time"], rows.y["event"]] if rows.y.dtype.names else [rows.y]
+    for name in covariates:
+        known = rows.table[name].notna().to_numpy()
+        column = rows.table[name].to_numpy()[known]
+        for outcome in (values[known] for values in outcomes):
+            if len(set(outcome)) > 1 and _is_renaming(column, outcome):
+                raise InputError(f"Covariate {name!r} is the outcome itself, so it cannot be a predictor.")
+
+
+def _is_renaming(column: np.ndarray, outcome: np.ndarray) -> bool:
+    """Whether the two split the samples alike. Where most values are unique, they must also be in proportion."""
+    if not np.array_equal(pd.factorize(column)[0], pd.factorize(outcome)[0]):
+        return False
+    if len(set(outcome)) <= len(outcome) / 2:
+        return True
+    return column.dtype.kind in "iuf" and outcome.dtype.kind == "f" and np.corrcoef(column, outcome)[0, 1] > 0.9999
 
 
 def by_sample_id(values: Any, samples: pd.Index) -> Any:
@@ -62,9 +89,7 @@ def by_sample_id(values: Any, samples: pd.Index) -> Any:
 def _as_labels(y: np.ndarray) -> np.ndarray:
     labels = pd.Series(y).infer_objects().to_numpy() if y.dtype == object else y
     if labels.dtype.kind == "f" and np.isfinite(labels).all() and (labels != np.rint(labels)).any():
-        raise InputError(
-            f"Unknown label type: the outcome is continuous ({examples(labels, 3)}), not a class."
-        )
+        raise InputError(f"Unknown label type: the outcome is continuous ({examples(labels, 3)}), not a class.")
     if labels.dtype.kind not in "biuUS" and not all(isinstance(label, str) for label in labels):
         check_classification_targets(labels)
     return labels

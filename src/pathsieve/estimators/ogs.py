@@ -9,9 +9,11 @@ import numpy as np
 from scipy.special import logsumexp
 
 from pathsieve.domain.gene_sets import IndexedSets, UngroupedPolicy
-from pathsieve.estimators.base import Cohort, GeneSetsLike, LinearModel, SignatureClassifier, index_sets
+from pathsieve.estimators.classifier import SignatureClassifier
+from pathsieve.estimators.cohort import Cohort, LinearModel
 from pathsieve.estimators.parameters import UNCHECKED, Count, Positive, Share
 from pathsieve.estimators.pathways import pathway_table
+from pathsieve.estimators.priors import GeneSetsLike, index_sets
 from pathsieve.messages import InputError, examples, logger
 from pathsieve.numerics.block_screen import screen_blocks
 from pathsieve.numerics.design import NO_PAIRS
@@ -88,7 +90,7 @@ class OGSClassifier(SignatureClassifier):
             logger.info("No gene sets were given: every gene is a set of its own")
             sets = IndexedSets([[gene] for gene in cohort.genes], list(np.arange(len(cohort.genes))[:, None]))
         else:
-            sets = index_sets(self.gene_sets, cohort.genes, self.ungrouped)
+            sets = index_sets(self.gene_sets, cohort, self.ungrouped)
         if self.multiclass == "reference" and len(self.classes_) > 2:
             model, strength, blocks = self._fit_against_reference(cohort.training, sets.members)
         else:
@@ -108,12 +110,9 @@ class OGSClassifier(SignatureClassifier):
     def _fit_classes(self, training: Training, sets: list[np.ndarray]) -> _Result:
         strength, held_out_eta = _select_pathways(training, sets, self.refine)
         genes = [
-            np.unique(np.concatenate([NO_PAIRS[:, 0], *(sets[at] for at in np.flatnonzero(row))]))
-            for row in strength
+            np.unique(np.concatenate([NO_PAIRS[:, 0], *(sets[at] for at in np.flatnonzero(row))])) for row in strength
         ]
-        blocks = [
-            self._screen(training, sets, target, strength, held_out_eta) for target in training.loss.targets
-        ]
+        blocks = [self._screen(training, sets, target, strength, held_out_eta) for target in training.loss.targets]
         pairs = [_pair_codes(sets, kept, training.n_genes) for kept in blocks]
         model = self._final_model(training, genes, pairs)
         return _Result(model, strength, np.unique(np.sort(np.vstack(blocks), axis=1), axis=0))
@@ -148,17 +147,14 @@ class OGSClassifier(SignatureClassifier):
             training.X[:, genes], members, candidates, null, draws, self.quantile, rng, self.n_jobs
         ).kept
 
-    def _final_model(
-        self, training: Training, genes: list[np.ndarray], codes: list[np.ndarray]
-    ) -> LinearModel:
+    def _final_model(self, training: Training, genes: list[np.ndarray], codes: list[np.ndarray]) -> LinearModel:
         """Each target may use its own candidates' genes and its own kept pairs."""
         all_codes = np.unique(np.concatenate(codes))
         pairs = np.column_stack(np.divmod(all_codes, training.n_genes))
         variables = np.union1d(np.concatenate(genes), pairs)
         reduced, pairs = training.of_genes(variables), np.searchsorted(variables, pairs)
         allowed = [
-            np.r_[np.isin(variables, own), np.isin(all_codes, kept)]
-            for own, kept in zip(genes, codes, strict=True)
+            np.r_[np.isin(variables, own), np.isin(all_codes, kept)] for own, kept in zip(genes, codes, strict=True)
         ]
         factors = np.where(allowed, 1.0, np.inf)
         if self.penalty == "adaptive":
@@ -167,9 +163,7 @@ class OGSClassifier(SignatureClassifier):
         l1_ratio, power = (0.0, 2) if self.penalty == "ridge" else (1.0, 1)
         is_pair = np.arange(factors.shape[1]) >= len(variables)
         pair_weights = np.atleast_1d(self.pair_weight).astype(float) if len(pairs) else np.ones(1)
-        penalties = [
-            elastic_net(reduced, l1_ratio, factors * np.where(is_pair, w**power, 1)) for w in pair_weights
-        ]
+        penalties = [elastic_net(reduced, l1_ratio, factors * np.where(is_pair, w**power, 1)) for w in pair_weights]
         fit = fit_tuned(reduced, penalties, "Fitting the final model", pairs)
         return LinearModel.of_design(fit.coefficients, np.r_[variables, training.covariate_columns], pairs)
 
@@ -183,24 +177,18 @@ class OGSClassifier(SignatureClassifier):
         model = LinearModel(terms, np.zeros((n_classes, len(terms))), np.zeros(n_classes))
         strength = np.zeros((n_classes, len(sets)))
         for label, (part, norms, _) in zip(others, results, strict=True):
-            model.coefficients[label, [position[tuple(term)] for term in part.terms.tolist()]] = (
-                part.coefficients[0]
-            )
+            model.coefficients[label, [position[tuple(term)] for term in part.terms.tolist()]] = part.coefficients[0]
             model.intercepts[label], strength[label] = part.intercepts[0], norms[0]
         return _Result(model, strength, np.unique(np.vstack([result.blocks for result in results]), axis=0))
 
     def _reference_class(self) -> int:
         labels = [str(label) for label in self.classes_]
         if str(self.reference) not in labels:
-            raise InputError(
-                f"The reference {self.reference!r} is not one of the classes: {examples(labels, 20)}."
-            )
+            raise InputError(f"The reference {self.reference!r} is not one of the classes: {examples(labels, 20)}.")
         return labels.index(str(self.reference))
 
 
-def _select_pathways(
-    training: Training, sets: list[np.ndarray], refine: bool
-) -> tuple[np.ndarray, np.ndarray]:
+def _select_pathways(training: Training, sets: list[np.ndarray], refine: bool) -> tuple[np.ndarray, np.ndarray]:
     """Each set's strength for each target, and the held-out linear predictors."""
     targets = training.loss.targets
     penalty = joined(
@@ -214,9 +202,7 @@ def _select_pathways(
         kept = ~is_set | (strength > 0)
         weights = penalty.group_weight**2 / np.where(strength > 0, strength, 1.0)
         weights /= np.min(weights[is_set & kept] / penalty.group_weight[is_set & kept])
-        fit = fit_tuned(
-            training, [penalty._replace(group_weight=weights).of_groups(kept)], "Refining pathways"
-        )
+        fit = fit_tuned(training, [penalty._replace(group_weight=weights).of_groups(kept)], "Refining pathways")
         strength[kept] = fit.path.group_norms(fit.solution)
     return strength[is_set].reshape(len(targets), -1), fit.curves[0].held_out_eta
 
@@ -224,9 +210,7 @@ def _select_pathways(
 def _contrast(training: Training, label: int, reference: int) -> Training:
     rows = np.isin(training.loss.outcome, [label, reference])
     folds = [Fold(train[rows], test[rows]) for train, test in training.folds]
-    return replace(
-        training, X=training.X[rows], loss=class_loss(training.loss.outcome[rows] == label, 2), folds=folds
-    )
+    return replace(training, X=training.X[rows], loss=class_loss(training.loss.outcome[rows] == label, 2), folds=folds)
 
 
 def _check_screen_size(sets: list[np.ndarray], candidates: np.ndarray) -> None:

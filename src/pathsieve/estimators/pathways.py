@@ -20,14 +20,12 @@ def pathway_table(
     table = pd.DataFrame(
         {
             "pathway": [names[0] for names in sets.names],
-            "selected": strength > 0,
+            "selected": np.asarray(strength) > 0,
             "strength": strength,
             **evidence,
             "n_genes": [len(members) for members in sets.members],
-            "signature_genes": [
-                " ".join(genes[at] for at in members[in_signature[members]]) for members in sets.members
-            ],
-            "same_genes_as": ["; ".join(names[1:]) for names in sets.names],
+            "signature_genes": [tuple(genes[at] for at in members[in_signature[members]]) for members in sets.members],
+            "same_genes_as": [tuple(names[1:]) for names in sets.names],
         }
     )
     return table.sort_values(["strength", "pathway"], ascending=[False, True], ignore_index=True)

@@ -8,17 +8,13 @@ import numpy as np
 import pandas as pd
 
 from pathsieve.domain.gene_sets import IndexedSets, UngroupedPolicy
-from pathsieve.estimators.base import (
-    Cohort,
-    GeneSetsLike,
-    LinearModel,
-    SignatureClassifier,
-    SignatureEstimator,
-    SignatureSurvival,
-    index_sets,
-)
+from pathsieve.estimators.base import SignatureEstimator
+from pathsieve.estimators.classifier import SignatureClassifier
+from pathsieve.estimators.cohort import Cohort, LinearModel
 from pathsieve.estimators.parameters import UNCHECKED, Positive, Share
 from pathsieve.estimators.pathways import pathway_table
+from pathsieve.estimators.priors import GeneSetsLike, index_sets
+from pathsieve.estimators.survival import SignatureSurvival
 from pathsieve.messages import InputError, examples
 from pathsieve.numerics.design import NO_PAIRS
 from pathsieve.numerics.elastic_net import adaptive_factors, elastic_net
@@ -50,11 +46,7 @@ class _Penalized(SignatureEstimator):
         factors = self._penalty_factors(cohort)
         if self.adaptive:
             factors = adaptive_factors(training, factors)
-        sets = (
-            IndexedSets([], [])
-            if self.gene_sets is None
-            else index_sets(self.gene_sets, cohort.genes, self.ungrouped)
-        )
+        sets = IndexedSets([], []) if self.gene_sets is None else index_sets(self.gene_sets, cohort, self.ungrouped)
         penalties = [self._penalty(training, sets, ratio, factors) for ratio in ratios]
         if lambdas is not None and len(lambdas) == len(ratios) == 1:
             training = replace(training, folds=[])
@@ -62,7 +54,8 @@ class _Penalized(SignatureEstimator):
         model = LinearModel.of_design(fit.coefficients, np.arange(training.X.shape[1]), NO_PAIRS)
 
         self.l1_ratio_, self.lambda_ = float(ratios[fit.choice]), fit.solution.strength
-        self.cv_results_ = pd.concat(
+        self.chosen_ = {"l1_ratio": self.l1_ratio_, "lambda": self.lambda_}
+        self.cv_results_ = self.tables_["tuning"] = pd.concat(
             [
                 pd.DataFrame({"l1_ratio": ratio, "lambda": curve.lambdas, "deviance": curve.deviance})
                 for ratio, curve in zip(ratios, fit.curves, strict=True)
@@ -73,15 +66,11 @@ class _Penalized(SignatureEstimator):
         self.pathways_ = pathway_table(sets, strength, cohort.genes, model.terms)
         return model
 
-    def _penalty(
-        self, training: Training, sets: IndexedSets, l1_ratio: float, factors: np.ndarray
-    ) -> Penalty:
+    def _penalty(self, training: Training, sets: IndexedSets, l1_ratio: float, factors: np.ndarray) -> Penalty:
         if not sets.members:
             return elastic_net(training, l1_ratio, factors)
         if l1_ratio == 0:
-            raise InputError(
-                "With l1_ratio=0 the gene sets would have no effect; leave out gene_sets for ridge."
-            )
+            raise InputError("With l1_ratio=0 the gene sets would have no effect; leave out gene_sets for ridge.")
         targets = training.loss.targets
         l1, ridge = l1_ratio * (1 - self.group_ratio) * factors, (1 - l1_ratio) * factors
         groups = grouped(sets.members, targets, l1_ratio * self.group_ratio, l1, ridge)
@@ -90,21 +79,17 @@ class _Penalized(SignatureEstimator):
         return joined(groups._replace(group_weight=weights), separable(training.covariate_columns, targets))
 
     def _penalty_factors(self, cohort: Cohort) -> np.ndarray:
-        given = self.penalty_factor
+        given, columns = self.penalty_factor, cohort.rows.table.columns
         if given is None:
             return np.ones(len(cohort.genes))
         if not isinstance(given, Mapping | pd.Series):
-            if np.shape(given) != cohort.columns.shape:
-                raise InputError(
-                    "penalty_factor must map genes to numbers, or have one number for each column of X."
-                )
-            given = dict(zip(cohort.columns, given, strict=True))
+            if np.shape(given) != columns.shape:
+                raise InputError("penalty_factor must map genes to numbers, or have one number for each column of X.")
+            given = dict(zip(columns, given, strict=True))
         named = {str(gene): factor for gene, factor in given.items()}
-        if named and not cohort.columns.isin(named).any():
+        if named and not columns.isin(named).any():
             raise InputError(f"penalty_factor names {examples(named, 3)}, none of which is a column of X.")
-        factors = pd.to_numeric([named.get(gene, 1.0) for gene in cohort.genes], errors="coerce").astype(
-            float
-        )
+        factors = pd.to_numeric([named.get(gene, 1.0) for gene in cohort.genes], errors="coerce").astype(float)
         if not (np.isfinite(factors) & (factors >= 0)).all():
             raise InputError("Each penalty_factor must be a finite number, 0 or more.")
         return factors

@@ -73,9 +73,7 @@ def survival_scores(
         scores["auc_at_horizon"] = "there are no events by the horizon"
 
     if survival is None:
-        return Scores.of(
-            scores | dict.fromkeys(_AT_HORIZON[1:], "the method gives no survival probabilities")
-        )
+        return Scores.of(scores | dict.fromkeys(_AT_HORIZON[1:], "the method gives no survival probabilities"))
     survival = _one_each(survival, time, "survival probabilities")
     if not np.isfinite(survival).all():
         return Scores.of(scores | dict.fromkeys(_AT_HORIZON[1:], "some probabilities are not finite"))
@@ -221,9 +219,7 @@ def _risk_groups(
     ]
 
 
-def _calibration_error(
-    time: np.ndarray, event: np.ndarray, survival: np.ndarray, horizon: float
-) -> ValueOrReason:
+def _calibration_error(time: np.ndarray, event: np.ndarray, survival: np.ndarray, horizon: float) -> ValueOrReason:
     predicted, observed, sizes = np.transpose(_risk_groups(time, event, survival, horizon))
     if np.isnan(observed).any():
         return "the follow-up of a risk group ends before the horizon"

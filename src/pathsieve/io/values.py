@@ -100,8 +100,7 @@ def _first_bad_cell(table: Table, genes_in_rows: bool, decimal: str) -> InputErr
             if problem := _problem_with(cell, decimal):
                 gene, sample = (row_id, column_id) if genes_in_rows else (column_id, row_id)
                 return InputError(
-                    f"{table.path}, line {row.line}: gene {gene!r} in sample {sample!r} is {cell!r}, "
-                    f"which {problem}."
+                    f"{table.path}, line {row.line}: gene {gene!r} in sample {sample!r} is {cell!r}, which {problem}."
                 )
     return InputError(f"{table.path} holds a value that is not a number.")
 

@@ -104,9 +104,7 @@ def _sum_variances(
         for row in range(len(own)):
             is_shared = _holds(partner, own[row])
             for b in partner:
-                if variance[row, b] > CONSTANT_PRODUCT and not _repeats_a_pair(
-                    own[row], b, is_shared, is_own[b]
-                ):
+                if variance[row, b] > CONSTANT_PRODUCT and not _repeats_a_pair(own[row], b, is_shared, is_own[b]):
                     n_products[block] += 1
                     total[block] += variance[row, b]
 

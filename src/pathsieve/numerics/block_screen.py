@@ -7,7 +7,7 @@ import numpy as np
 
 from pathsieve.messages import note_progress
 from pathsieve.numerics.block_moments import MomentSketch
-from pathsieve.numerics.chi_square_mixture import one_eigenvalue_log_tail, equal_eigenvalues_log_tail
+from pathsieve.numerics.chi_square_mixture import equal_eigenvalues_log_tail, one_eigenvalue_log_tail
 from pathsieve.numerics.skat import BlockTest, NullModel, block_pairs, skat_block
 from pathsieve.numerics.threads import map_on_threads
 
@@ -73,9 +73,7 @@ def screen_blocks(
     return Screen(blocks[kept], log_threshold, len(blocks))
 
 
-def _threshold(
-    floors: np.ndarray, quantile: float, run_tests: Callable[[np.ndarray], list[BlockTest]]
-) -> float:
+def _threshold(floors: np.ndarray, quantile: float, run_tests: Callable[[np.ndarray], list[BlockTest]]) -> float:
     """The quantile of the null draws' smallest log p. A draw is pursued only while it could be a middle one."""
     untested, floors = np.arange(len(floors)), floors[:, 1:]
     minima = np.zeros(floors.shape[1])
@@ -92,7 +90,7 @@ def _threshold(
         for row, test in zip(chosen, run_tests(untested[chosen]), strict=True):
             for draw in open_draws[floors[row, open_draws] < np.minimum(minima[open_draws], top)]:
                 minima[draw] = min(minima[draw], test.log_p(draw + 1))
-        remaining = (floors < np.minimum(minima, top)).any(axis=1)
+        remaining = np.asarray((floors < np.minimum(minima, top)).any(axis=1))
         remaining[chosen] = False
         untested, floors = untested[remaining], floors[remaining]
     return log_quantile(minima, quantile)
@@ -109,9 +107,7 @@ def _bound_blocks(sketch: MomentSketch, candidate: int, partners: np.ndarray) ->
     testable = moments.n_products > 0
     n_products, statistics, trace, square_trace = (values[testable] for values in moments)
     most, least = trace * trace, trace * trace / n_products
-    low, high = (
-        np.clip(factor * square_trace, least, most) for factor in (_SQUARE_TRACE_LOW, _SQUARE_TRACE_HIGH)
-    )
+    low, high = (np.clip(factor * square_trace, least, most) for factor in (_SQUARE_TRACE_LOW, _SQUARE_TRACE_HIGH))
     with np.errstate(invalid="ignore", divide="ignore"):
         floors = equal_eigenvalues_log_tail(statistics, trace[:, None], low[:, None])
         ceilings = one_eigenvalue_log_tail(statistics[:, 0], trace, high)

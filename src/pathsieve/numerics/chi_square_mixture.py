@@ -28,11 +28,7 @@ def log_tail(statistic: float, eigenvalues: np.ndarray) -> float:
         p_value, fault, _ = qf(statistic, weights, acc=_DAVIES_ACCURACY)
     if not fault and 0 < p_value <= 1:
         return float(np.log(p_value))
-    return (
-        saddlepoint
-        if is_upper
-        else float(equal_eigenvalues_log_tail(statistic, weights.sum(), weights @ weights))
-    )
+    return saddlepoint if is_upper else float(equal_eigenvalues_log_tail(statistic, weights.sum(), weights @ weights))
 
 
 def equal_eigenvalues_log_tail(
@@ -51,9 +47,7 @@ def one_eigenvalue_log_tail(statistic: np.ndarray, trace: np.ndarray, square_tra
 def _saddlepoint_log_tail(statistic: float, weights: np.ndarray) -> float:
     """Barndorff-Nielsen's form (Kuonen 1999), for a statistic above the mean and a largest weight of 1."""
     # In terms of gap = 1 - 2 t, the distance of the saddlepoint t from the pole.
-    gap = brentq(
-        lambda g: np.sum(weights / (1 - weights + g * weights)) - statistic, 0.5 / statistic, 1, xtol=1e-300
-    )
+    gap = brentq(lambda g: np.sum(weights / (1 - weights + g * weights)) - statistic, 0.5 / statistic, 1, xtol=1e-300)
     shrunk, point = 1 - weights + gap * weights, (1 - gap) / 2
     signed_root = np.sqrt(2 * point * statistic + np.log(shrunk).sum())
     standardised = point * np.sqrt(2 * np.sum((weights / shrunk) ** 2))

@@ -14,17 +14,19 @@ from pathsieve.messages import logger
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _settings: Any = numba.config
+_njit: Any = numba.njit
+_digests: dict[str, str] = {}
 
 
-def _cache_folder() -> str:
-    # numba checks only a kernel's own file, so a change to a kernel that it calls would leave it stale.
-    here = Path(__file__).parent
-    sources = (path.read_bytes() for path in sorted(here.glob("*.py")))
-    digest = hashlib.sha256(b"".join(source for source in sources if b"@kernel" in source)).hexdigest()
-    return str(Path(_settings.CACHE_DIR or here / "__pycache__") / f"kernels-{digest[:16]}")
-
-
-_CACHE_FOLDER = _cache_folder()
+def _cache_folder(function: Callable[..., Any]) -> str:
+    """numba checks only a kernel's own file, so a change to a kernel that it calls would leave it stale."""
+    source = Path(function.__code__.co_filename)
+    if function.__module__ not in _digests:
+        imported = {getattr(value, "__module__", "") for value in function.__globals__.values()}
+        callees = "".join(_digests[module] for module in sorted(imported & _digests.keys()))
+        _digests[function.__module__] = hashlib.sha256(source.read_bytes() + callees.encode()).hexdigest()
+    root = Path(_settings.CACHE_DIR or source.parent / "__pycache__")
+    return str(root / f"kernels-{_digests[function.__module__][:16]}")
 
 
 class _Announcer(event.Listener):
@@ -45,14 +47,14 @@ event.register("numba:compile", _Announcer())
 def kernel(function: Function) -> Function:
     """Compile on first use, release the GIL, and cache on disk wherever a folder is writable."""
     # Sums may be reordered so that they vectorise; infinities and NaNs keep their meaning.
-    compiled: Any = numba.njit(
+    compiled = _njit(
         function,
         nogil=True,
         error_model="numpy",
         fastmath={"reassoc", "contract", "nsz"},
         no_cfunc_wrapper=True,
     )
-    users_folder, _settings.CACHE_DIR = _settings.CACHE_DIR, _CACHE_FOLDER
+    users_folder, _settings.CACHE_DIR = _settings.CACHE_DIR, _cache_folder(function)
     with contextlib.suppress(RuntimeError):
         compiled.enable_caching()
     _settings.CACHE_DIR = users_folder

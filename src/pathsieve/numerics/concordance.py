@@ -5,9 +5,7 @@ import numpy as np
 _CELLS_AT_ONCE = 4_000_000
 
 
-def concordance(
-    time: np.ndarray, event: np.ndarray, risk: np.ndarray, weights: np.ndarray | None = None
-) -> float:
+def concordance(time: np.ndarray, event: np.ndarray, risk: np.ndarray, weights: np.ndarray | None = None) -> float:
     """Harrell's C, or Uno's given the weight of each event. NaN where no pair can be compared.
 
     An event is compared with everyone followed for longer, and with those censored at the same time.

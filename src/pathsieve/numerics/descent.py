@@ -45,9 +45,7 @@ def descend(
     direction = np.zeros(size)
     moves, responses = np.zeros((_MEMORY, size)), np.zeros((_MEMORY, size))
     n_stored = groups.start[0]  # 0, but not the literal, for which numba would compile its callees again
-    objective = loss_at(design, loss, groups, terms, theta, eta, residual) + strength * _penalty(
-        groups, theta
-    )
+    objective = loss_at(design, loss, groups, terms, theta, eta, residual) + strength * _penalty(groups, theta)
     if not objective < math.inf:
         return False, curvature
     gradient_at(design, groups, terms, residual, gradient)
@@ -62,9 +60,7 @@ def descend(
         for _ in range(_MAX_HALVINGS):
             slope = _projected_step(groups, theta, violation, axis, bend, direction, length, trial)
             if slope < 0:
-                value = loss_at(design, loss, groups, terms, trial, eta, residual) + strength * _penalty(
-                    groups, trial
-                )
+                value = loss_at(design, loss, groups, terms, trial, eta, residual) + strength * _penalty(groups, trial)
                 accepted = value <= objective + 1e-4 * slope + _ROUNDING
                 if accepted:
                     break
@@ -139,9 +135,7 @@ def _linearise(
         if theta[j] == 0:
             violation[j] = math.copysign(max(abs(gradient[j]) - threshold, 0.0), gradient[j])
         else:
-            violation[j] = (
-                gradient[j] + strength * groups.ridge[j] * theta[j] + math.copysign(threshold, theta[j])
-            )
+            violation[j] = gradient[j] + strength * groups.ridge[j] * theta[j] + math.copysign(threshold, theta[j])
     for g in range(len(bend)):
         pull = strength * groups.weight[g]
         if pull == 0:

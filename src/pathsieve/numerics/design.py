@@ -149,9 +149,7 @@ def combine_columns(design: Design, columns: np.ndarray, coefficients: np.ndarra
 
 
 @kernel
-def correlate_columns(
-    design: Design, columns: np.ndarray, residual: np.ndarray, gradient: np.ndarray
-) -> None:
+def correlate_columns(design: Design, columns: np.ndarray, residual: np.ndarray, gradient: np.ndarray) -> None:
     """Write each of `columns` times `residual` to `gradient`."""
     variables, ones = design.variables, len(design.variables) - 1
     residual_sum = 0.0

@@ -17,6 +17,13 @@ def elastic_net(training: Training, l1_ratio: float, factors: np.ndarray) -> Pen
     return joined(*parts)
 
 
+def covariates_only(training: Training) -> np.ndarray:
+    """The unpenalised coefficients of the covariates and the intercept, for each target."""
+    clinical = training.of_genes(np.empty(0, dtype=np.int64))
+    path = clinical.path(make_design(clinical.X), elastic_net(clinical, 1.0, np.empty(0)), None)
+    return path.coefficients(path.null)
+
+
 def adaptive_factors(training: Training, factors: np.ndarray, pairs: np.ndarray = NO_PAIRS) -> np.ndarray:
     """`factors` over the size of each term's standardised ridge coefficients, relative to the largest."""
     fit = fit_tuned(training, [elastic_net(training, 0.0, factors)], "Weighting by ridge", pairs)

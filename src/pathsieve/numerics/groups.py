@@ -152,9 +152,7 @@ def entry_lambdas(groups: Groups, gradient: np.ndarray, entry: np.ndarray) -> No
         if weight == 0 or end - first == 1:
             largest = 0.0
             for j in range(first, end):
-                largest = max(
-                    largest, abs(gradient[j]) / (l1[j] + weight) if l1[j] + weight > 0 else math.inf
-                )
+                largest = max(largest, abs(gradient[j]) / (l1[j] + weight) if l1[j] + weight > 0 else math.inf)
             entry[g] = largest
             continue
         # Newton's method on ||soft(gradient, lambda l1)|| = lambda weight, which is convex in lambda.

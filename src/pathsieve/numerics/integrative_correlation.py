@@ -15,9 +15,7 @@ def integrative_correlation(first: np.ndarray, second: np.ndarray) -> np.ndarray
     """
     first, second = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
     if first.ndim != 2 or second.ndim != 2 or first.shape[1] != second.shape[1]:
-        raise ValueError(
-            f"The cohorts must share their genes; their shapes are {first.shape}, {second.shape}."
-        )
+        raise ValueError(f"The cohorts must share their genes; their shapes are {first.shape}, {second.shape}.")
     result = np.full(first.shape[1], np.nan)
     usable = np.flatnonzero(_varies(first) & _varies(second))
     n_others = len(usable) - 1

@@ -42,9 +42,7 @@ def class_loss(classes: np.ndarray, n_classes: int, weights: np.ndarray | None =
     """Binomial with one target for two classes; otherwise multinomial, with no reference class."""
     kind, n_targets = (BINOMIAL, 1) if n_classes == 2 else (MULTINOMIAL, n_classes)
     unused = np.empty(0, dtype=np.int64)
-    return Loss(
-        kind, n_targets, classes.astype(np.int64), _shares(weights, len(classes)), unused, unused, unused
-    )
+    return Loss(kind, n_targets, classes.astype(np.int64), _shares(weights, len(classes)), unused, unused, unused)
 
 
 def cox_loss(
@@ -142,7 +140,5 @@ def _cox(loss: Loss, eta: np.ndarray, residual: np.ndarray) -> float:
             cumulative += hazard[tie]
             for position in range(tie_start[tie], tie_start[tie + 1]):
                 i = order[position]
-                residual[i] = (
-                    residual[i] * (cumulative - event[i] * efron_relief[tie]) - event[i] * weights[i]
-                )
+                residual[i] = residual[i] * (cumulative - event[i] * efron_relief[tie]) - event[i] * weights[i]
     return total

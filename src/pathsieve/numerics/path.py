@@ -119,9 +119,7 @@ class Path:
         free = np.zeros(len(groups.weight), dtype=bool)
         free[self._groups_of(np.flatnonzero((groups.l1 == 0) & (groups.ridge == 0)))] = True
         free &= groups.weight == 0
-        null = Solution(
-            1.0, np.empty(0, np.int64), np.empty(0), np.zeros((self.loss.n_targets, self.design.n_samples))
-        )
+        null = Solution(1.0, np.empty(0, np.int64), np.empty(0), np.zeros((self.loss.n_targets, self.design.n_samples)))
         self._recent = [null, null]
         self._entry = np.where(free, np.inf, 0.0)
         self._entry_trend = np.zeros(len(free), dtype=np.float32)

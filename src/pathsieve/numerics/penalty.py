@@ -70,9 +70,7 @@ def grouped(
     """
     column = np.concatenate([np.tile(members, len(targets)) for members in groups]).astype(np.int64)
     group_size = np.array([len(members) * len(targets) for members in groups])
-    l1, ridge = (
-        np.full(len(column), float(w)) if np.ndim(w) == 0 else np.take(w, column) for w in (l1, ridge)
-    )
+    l1, ridge = (np.full(len(column), float(w)) if np.ndim(w) == 0 else np.take(w, column) for w in (l1, ridge))
     return Penalty(
         column=column,
         target=np.concatenate([np.repeat(targets, len(members)) for members in groups]),

@@ -22,9 +22,9 @@ def renumber_terms(groups: Groups, terms: Terms) -> Terms:
     """Keep the terms that `groups` uses, and renumber `groups.term` in place to match."""
     number = np.zeros(len(terms.columns), np.int64)
     n_used = 0
-    for term in groups.term:
-        n_used += 1 - number[term]
-        number[term] = 1
+    for j in range(len(groups.term)):
+        n_used += 1 - int(number[groups.term[j]])
+        number[groups.term[j]] = 1
     columns, target_start = np.zeros(n_used, np.int64), np.zeros(len(terms.target_start), np.int64)
     at = 0
     for k in range(len(target_start) - 1):
@@ -58,9 +58,7 @@ def loss_at(
 
 
 @kernel
-def gradient_at(
-    design: Design, groups: Groups, terms: Terms, residual: np.ndarray, gradient: np.ndarray
-) -> None:
+def gradient_at(design: Design, groups: Groups, terms: Terms, residual: np.ndarray, gradient: np.ndarray) -> None:
     """Write the gradient of the loss in the latents."""
     term_gradient = np.zeros(len(terms.columns))
     for k in range(len(residual)):

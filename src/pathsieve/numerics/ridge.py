@@ -8,9 +8,7 @@ from pathsieve.numerics.path import TOLERANCE, Path, Solution
 from pathsieve.numerics.penalty import Penalty, joined, separable
 
 _TILE_BYTES = 8e6
-_GLMNET_RIDGE_START = (
-    1000.0  # No lambda makes a ridge fit null: start where one with l1_ratio 0.001 would be.
-)
+_GLMNET_RIDGE_START = 1000.0  # No lambda makes a ridge fit null: start where one with l1_ratio 0.001 would be.
 
 
 class _Components:
@@ -26,9 +24,7 @@ class _Components:
             scores = scaled.T @ vectors
         else:
             width = max(int(_TILE_BYTES / 8 / len(weights)), len(weights))
-            tiles = (
-                self._scaled(slice(start, start + width)) for start in range(0, len(self._shrunk), width)
-            )
+            tiles = (self._scaled(slice(start, start + width)) for start in range(0, len(self._shrunk), width))
             gram = sum(tile.T @ tile for tile in tiles)
             variances, vectors = _leading(gram * root_weights * root_weights[:, None])
             scores = gram @ (vectors * root_weights[:, None] / np.sqrt(variances))
@@ -80,19 +76,13 @@ class RidgePath(Path):
         scores = np.hstack([part.scores for part, _ in shared.values()])
         super().__init__(make_design(scores), loss, joined(*reduced), tolerance)
 
-        pulls = (
-            part.pull(row) for (part, _), row in zip(self._parts, loss.residual(self.null.eta), strict=True)
-        )
-        self.largest_lambda = _GLMNET_RIDGE_START * max(
-            float(np.abs(pull).max(initial=0.0)) for pull in pulls
-        )
+        pulls = (part.pull(row) for (part, _), row in zip(self._parts, loss.residual(self.null.eta), strict=True))
+        self.largest_lambda = _GLMNET_RIDGE_START * max(float(np.abs(pull).max(initial=0.0)) for pull in pulls)
         self._recent = [self.null._replace(strength=self.largest_lambda)] * 2
 
     def coefficients(self, solution: Solution) -> np.ndarray:
         reduced = super().coefficients(solution)
-        standardised = np.array(
-            [part.expand(row[at]) for (part, at), row in zip(self._parts, reduced, strict=True)]
-        )
+        standardised = np.array([part.expand(row[at]) for (part, at), row in zip(self._parts, reduced, strict=True)])
         standardised[:, -1] = reduced[:, -1]
         return self._full.unstandardise(standardised)
 

@@ -80,9 +80,7 @@ def skat_block(genes: np.ndarray, pairs: np.ndarray, null: NullModel, residuals:
     variance = product_variances(genes[lefts], genes[rights])[left_at, right_at]
     pairs, variance = pairs[variance > CONSTANT_PRODUCT], variance[variance > CONSTANT_PRODUCT]
     # The Beta density would give a lone product weight 0.
-    weights = (
-        BETA_SHAPE * (1 - variance / variance.sum()) ** (BETA_SHAPE - 1) if len(pairs) > 1 else np.ones(1)
-    )
+    weights = BETA_SHAPE * (1 - variance / variance.sum()) ** (BETA_SHAPE - 1) if len(pairs) > 1 else np.ones(1)
     statistics, gram = np.zeros(len(residuals)), np.zeros((min(len(pairs), n_samples),) * 2)
     for tile in (slice(start, start + n_samples) for start in range(0, len(pairs), n_samples)):
         products = genes[pairs[tile, 0]]

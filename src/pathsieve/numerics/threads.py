@@ -19,9 +19,7 @@ def count_workers(n_jobs: int | None) -> int:
     return n_jobs if n_jobs > 0 else max(cpu_count() + 1 + n_jobs, 1)
 
 
-def map_on_threads(
-    function: Callable[[Task], Result], tasks: Iterable[Task], n_jobs: int | None
-) -> list[Result]:
+def map_on_threads(function: Callable[[Task], Result], tasks: Iterable[Task], n_jobs: int | None) -> list[Result]:
     n_workers = count_workers(n_jobs)
     if n_workers == 1:
         return [function(task) for task in tasks]

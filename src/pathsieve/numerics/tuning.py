@@ -106,9 +106,7 @@ class TunedFit(NamedTuple):
 
 def log_probabilities(eta: np.ndarray) -> np.ndarray:
     """For linear predictors (..., targets, rows). One target is the log odds of the second of two classes."""
-    return log_softmax(
-        np.concatenate([np.zeros_like(eta), eta], axis=-2) if eta.shape[-2] == 1 else eta, axis=-2
-    )
+    return log_softmax(np.concatenate([np.zeros_like(eta), eta], axis=-2) if eta.shape[-2] == 1 else eta, axis=-2)
 
 
 def fit_tuned(
