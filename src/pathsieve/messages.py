@@ -2,10 +2,17 @@
 
 import logging
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 logger = logging.getLogger("pathsieve")
 progress_logger = logger.getChild("progress")
+
+_held_warnings: ContextVar[list[str] | None] = ContextVar("held_warnings", default=None)
+
+for _logger in (logger, progress_logger):
+    _logger.addFilter(lambda record: _held_warnings.get() is None or hasattr(record, "is_urgent"))
 
 
 class InputError(ValueError):
@@ -17,7 +24,21 @@ class PathsieveWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, PathsieveWarning, stacklevel=2)
+    if (held := _held_warnings.get()) is None:
+        warnings.warn(message, PathsieveWarning, stacklevel=2)
+    else:
+        held.append(message)
+
+
+@contextmanager
+def quietly() -> Iterator[list[str]]:
+    """In this thread, drop notes and progress, and collect warnings in a list: for fits inside a larger job."""
+    held: list[str] = []
+    token = _held_warnings.set(held)
+    try:
+        yield held
+    finally:
+        _held_warnings.reset(token)
 
 
 def examples(names: Iterable[object], limit: int = 5) -> str:

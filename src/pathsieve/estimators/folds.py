@@ -14,6 +14,13 @@ def count_units(labels: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
     return np.bincount(labels if groups is None else np.unique(np.column_stack([labels, groups]), axis=0)[:, 0])
 
 
+def survival_strata(y: np.ndarray, groups: np.ndarray | None) -> np.ndarray:
+    """The events as labels, unless so few samples are censored that they would allow fewer folds."""
+    event = y["event"].astype(np.int64)
+    n_censored, n_events = count_units(event, groups)
+    return event if n_censored >= min(n_events, 10) else np.zeros_like(event)
+
+
 def stratified_splits(
     labels: np.ndarray, groups: np.ndarray | None, n_folds: int, seed: int
 ) -> list[tuple[np.ndarray, np.ndarray]]:

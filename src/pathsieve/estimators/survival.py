@@ -12,7 +12,7 @@ from pathsieve.domain.outcomes import as_survival
 from pathsieve.domain.signature import Signature
 from pathsieve.estimators.base import FEWEST_PER_CLASS, SignatureEstimator
 from pathsieve.estimators.cohort import Cohort
-from pathsieve.estimators.folds import count_units
+from pathsieve.estimators.folds import count_units, survival_strata
 from pathsieve.estimators.inputs import Rows
 from pathsieve.estimators.parameters import Positive
 from pathsieve.messages import InputError, counted, examples
@@ -62,9 +62,7 @@ class SignatureSurvival(SignatureEstimator):
         if self.horizon is not None and self.horizon > rows.y["time"].max():
             raise InputError(f"The horizon {self.horizon:g} is beyond the longest follow-up, {rows.y['time'].max():g}.")
         strata = np.unique(self._strata_of(rows), return_inverse=True)[1]
-        # A few censored samples are no reason for fewer folds.
-        labels = event if count_units(event, rows.groups)[0] >= min(n_events, 10) else np.zeros_like(event)
-        return cox_loss(rows.y["time"], event, strata, rows.weights), labels
+        return cox_loss(rows.y["time"], event, strata, rows.weights), survival_strata(rows.y, rows.groups)
 
     def _strata_of(self, rows: Rows) -> np.ndarray:
         if self.strata is None:

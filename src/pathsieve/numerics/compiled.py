@@ -35,7 +35,8 @@ class _Announcer(event.Listener):
     def on_start(self, started: Any) -> None:
         if not self.has_spoken and started.data["dispatcher"].py_func.__module__.startswith(__package__):
             self.has_spoken = True
-            logger.info("Compiling for this machine. This takes some seconds, and only the first time.")
+            message = "Compiling for this machine. This takes some seconds, and only the first time."
+            logger.info(message, extra={"is_urgent": True})
 
     def on_end(self, ended: Any) -> None:
         """Nothing to say."""
