@@ -7,6 +7,7 @@ from typing import TypeAlias
 from pathsieve.domain.gene_sets import GeneSets, IndexedSets, UngroupedPolicy
 from pathsieve.domain.network import Edges, Network
 from pathsieve.estimators.cohort import Cohort
+from pathsieve.estimators.modules import modules_as_gene_sets
 from pathsieve.io.gene_sets import read_gene_sets
 from pathsieve.io.network import read_network
 from pathsieve.messages import InputError
@@ -26,7 +27,9 @@ def as_gene_sets(gene_sets: GeneSetsLike) -> GeneSets:
 
 
 def index_sets(gene_sets: GeneSetsLike, cohort: Cohort, ungrouped: UngroupedPolicy) -> IndexedSets:
-    return as_gene_sets(gene_sets).index(cohort.genes, ungrouped)
+    """The word "modules" stands for the co-expression modules of the training rows."""
+    is_learned = isinstance(gene_sets, str) and gene_sets == MODULES
+    return (modules_as_gene_sets(cohort) if is_learned else as_gene_sets(gene_sets)).index(cohort.genes, ungrouped)
 
 
 def as_network(network: NetworkLike) -> Network:

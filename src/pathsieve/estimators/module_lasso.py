@@ -1,0 +1,121 @@
+"""Multinomial sparse group lassos whose groups are gene modules, learned for each class."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import msgspec
+import numpy as np
+import pandas as pd
+
+from pathsieve.domain.gene_sets import GeneSets, IndexedSets
+from pathsieve.estimators.classifier import SignatureClassifier
+from pathsieve.estimators.cohort import Cohort, LinearModel
+from pathsieve.estimators.modules import NO_MODULE, coexpression_modules
+from pathsieve.estimators.parameters import Share
+from pathsieve.estimators.pathways import pathway_table
+from pathsieve.messages import note_progress
+from pathsieve.numerics.design import NO_PAIRS
+from pathsieve.numerics.elastic_net import elastic_net
+from pathsieve.numerics.information_weights import equal_width_bins, information_weights
+from pathsieve.numerics.penalty import Penalty, grouped, joined, separable
+from pathsieve.numerics.threads import map_on_threads
+from pathsieve.numerics.tuning import Training, TunedFit, fit_tuned
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class ClassModuleClassifier(SignatureClassifier):
+    """On standardised genes, minimises the mean negative log-likelihood plus lambda times
+
+        (1 - alpha) sum_J sqrt(size_J) ||B_J||  +  alpha sum_kj w_j |B_kj|
+
+    Each class's modules J cover all genes, so a gene has one latent copy for each class, and its coefficient is
+    their sum. B_J holds a module's coefficients for all classes.
+
+    Parameters
+    ----------
+    alpha
+        1 is the lasso and 0 the group lasso. Of several values, cross-validation chooses one.
+
+    Attributes
+    ----------
+    modules_
+        The table `target module gene`.
+    """
+
+    alpha: Share | Annotated[Sequence[Share], msgspec.Meta(min_length=1)] = (0.5, 0.8, 0.95)
+
+    def _class_modules(
+        self, cohort: Cohort, X: np.ndarray, cluster: Callable[[np.ndarray, list[str]], dict[str, list[str]]]
+    ) -> IndexedSets:
+        """Cluster the genes of X in each class's rows."""
+        classes, rows = cohort.training.loss.outcome, []
+        note_progress("Clustering genes", 0, 1)
+        found = map_on_threads(lambda k: cluster(X[classes == k], cohort.genes), np.unique(classes), self.n_jobs)
+        note_progress("Clustering genes", 1, 1)
+        for label, modules in zip(self.classes_, found, strict=True):
+            modules[NO_MODULE] = sorted(set(cohort.genes).difference(*modules.values()))
+            rows += [(str(label), f"{label}: {name}", gene) for name, genes in modules.items() for gene in genes]
+        self.modules_ = self.tables_["modules"] = pd.DataFrame(rows, columns=["target", "module", "gene"])
+        return GeneSets(self.modules_.groupby("module")["gene"].agg(list).to_dict()).index(cohort.genes, "drop")
+
+    def _fit_modules(
+        self, cohort: Cohort, training: Training, sets: IndexedSets, weights: list[np.ndarray], alphas: Sequence[float]
+    ) -> LinearModel:
+        """`weights` has the w of each module's genes."""
+        penalties = [sparse_group_penalty(training, sets.members, weights, alpha) for alpha in alphas]
+        fit = fit_tuned(training, penalties, "Tuning the penalty")
+        model = self._record(fit, training, alphas)
+        strength = fit.path.group_norms(fit.solution)[: len(sets.members)]
+        self.pathways_ = pathway_table(sets, strength, cohort.genes, model.terms)
+        return model
+
+    def _record(self, fit: TunedFit, training: Training, alphas: Sequence[float]) -> LinearModel:
+        self.chosen_ = {"alpha": float(alphas[fit.choice]), "lambda": fit.solution.strength}
+        curves = zip(alphas, fit.curves, strict=True)
+        self.tables_["tuning"] = pd.concat(
+            [pd.DataFrame({"alpha": alpha, "lambda": c.lambdas, "deviance": c.deviance}) for alpha, c in curves],
+            ignore_index=True,
+        )
+        return LinearModel.of_design(fit.coefficients, np.arange(training.X.shape[1]), NO_PAIRS)
+
+
+def sparse_group_penalty(
+    training: Training, modules: Sequence[np.ndarray], weights: Sequence[np.ndarray], alpha: float
+) -> Penalty:
+    targets = training.loss.targets
+    l1 = alpha * np.concatenate([np.tile(part, len(targets)) for part in weights])
+    return joined(grouped(modules, targets, 1 - alpha)._replace(l1=l1), separable(training.covariate_columns, targets))
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class ModuleLassoClassifier(ClassModuleClassifier):
+    """The relatives of RAMRSGL, whose groups are each class's WGCNA modules.
+
+    Parameters
+    ----------
+    variant
+        "l1-mr" is the lasso, with no modules. "mrgl" is the group lasso. "mrsgl" is the sparse group lasso.
+        "amrsgl" (Li, Wang, Song and Xiao 2018) also weights genes by conditional mutual information.
+        Only the last two use `alpha`.
+    """
+
+    variant: Literal["l1-mr", "mrgl", "mrsgl", "amrsgl"] = "amrsgl"
+
+    def _learn(self, cohort: Cohort) -> LinearModel:
+        training = cohort.training
+        if self.variant == "l1-mr" or not cohort.genes:
+            lasso = elastic_net(training, 1.0, np.ones(training.n_genes))
+            return self._record(fit_tuned(training, [lasso], "Tuning the penalty"), training, [1.0])
+        genes = training.X[:, : training.n_genes]
+        sets = self._class_modules(cohort, genes, coexpression_modules)
+        if self.variant == "amrsgl":
+            bins = equal_width_bins(genes)
+            # Seeded by the members, so that neither the names of the classes nor their order matters.
+            weights = [
+                information_weights(bins[at], np.random.default_rng([training.seed, at[0]])) for at in sets.members
+            ]
+        else:
+            weights = [np.ones(len(members)) for members in sets.members]
+        alphas = [0.0] if self.variant == "mrgl" else np.atleast_1d(self.alpha).tolist()
+        return self._fit_modules(cohort, training, sets, weights, alphas)
