@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,20 +28,33 @@ ENVIRONMENTS = {
 
 
 class Peers:
-    def __init__(self, programs: Mapping[str, str | None]) -> None:
+    def __init__(self, programs: Mapping[str, str | None], data: Path | None = None) -> None:
         self._programs = programs
+        self.data = data  # the folder of cohorts
 
     def run(self, name: str, script: str, arrays: Mapping[str, np.ndarray], *options: str) -> dict[str, Any]:
-        """The script gets a folder of column-major float64 files, and leaves `result.json` in it."""
         program = self._programs[name] or str(_install(name))
         if not shutil.which(program):
             sys.exit(f"--{name}: {program} is not a program.")
-        with tempfile.TemporaryDirectory() as temporary:
-            folder = Path(temporary)
-            for key, array in arrays.items():
-                array.astype(np.float64).T.tofile(folder / key)
-            _call(program, _SCRIPTS / script, folder, *options)
-            return json.loads((folder / "result.json").read_text())
+        return run_script([program, _SCRIPTS / script], arrays, *options)
+
+
+def run_script(command: Sequence[str | Path], arrays: Mapping[str, np.ndarray], *options: str) -> dict[str, Any]:
+    """The script gets a folder of column-major float64 files. It leaves `result.json`, and arrays as `NAME.out`."""
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        for key, array in arrays.items():
+            array.T.astype(np.float64, order="C", copy=False).tofile(folder / key)
+        usage = metered(*command, folder, *options)
+        outputs = {file.stem: np.fromfile(file) for file in folder.glob("*.out")}
+        return usage | outputs | json.loads((folder / "result.json").read_text())
+
+
+def metered(*command: str | Path) -> dict[str, float]:
+    """The `process_seconds` and `peak_mb` of a command."""
+    with tempfile.NamedTemporaryFile("r") as usage:
+        _call(sys.executable, _SCRIPTS / "metered.py", usage.name, *command)
+        return json.load(usage)
 
 
 def _install(name: str) -> Path:

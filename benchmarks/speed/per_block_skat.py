@@ -1,14 +1,74 @@
 """The screen as published, one block at a time, in NumPy with Davies' method."""
 
+from functools import partial
+from typing import NamedTuple
+
 import numpy as np
 from fastlmmclib.quadform import qf
 from scipy.stats import chi2
 
+from benchmarks.speed.report import timed
+from pathsieve.numerics.block_screen import screen_blocks
+from pathsieve.numerics.skat import logistic_null
+
+N_PASSES = 31
+SAMPLING_STEP = 20
+
+Block = tuple[int, int]
+
+
+class PublishedScreen(NamedTuple):
+    X: np.ndarray
+    sets: list[np.ndarray]
+    candidates: np.ndarray
+    outcomes: np.ndarray  # the real one, then its permutations
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [
+            (int(own), partner)
+            for rank, own in enumerate(self.candidates)
+            for partner in range(len(self.sets))
+            if partner not in self.candidates[:rank] and len(np.union1d(self.sets[own], self.sets[partner])) > 1
+        ]
+
+    def kept_block_by_block(self) -> set[Block]:
+        blocks = self.blocks
+        tested = self._test(blocks, N_PASSES)
+        threshold = np.median(tested[:, 1:].min(axis=0))
+        return {block for block, p_value in zip(blocks, tested[:, 0], strict=True) if p_value < threshold}
+
+    def kept_by_pathsieve(self) -> set[Block]:
+        null = logistic_null(self.outcomes[0], np.empty((len(self.X), 0)))
+        draws, rng = self.outcomes[1:] - null.mean, np.random.default_rng(0)
+        return set(map(tuple, screen_blocks(self.X, self.sets, self.candidates, null, draws, 0.5, rng).kept.tolist()))
+
+    def estimated_seconds(self, shares_eigenvalues: bool = False) -> float:
+        """Cost grows steeply with size, so one block is drawn from every `SAMPLING_STEP` in order of size."""
+        blocks = sorted(self.blocks, key=lambda block: -len(self.sets[block[0]]) * len(self.sets[block[1]]))
+        rng, n_at_once, seconds = np.random.default_rng(0), N_PASSES if shares_eigenvalues else 1, 0.0
+        for start in range(0, len(blocks), SAMPLING_STEP):
+            stratum = blocks[start : start + SAMPLING_STEP]
+            seconds += len(stratum) * timed(partial(self._test, [rng.choice(stratum)], n_at_once))[0]
+        return seconds * N_PASSES / n_at_once
+
+    def _test(self, blocks: list[Block], n_passes: int) -> np.ndarray:
+        products = (weighted_products(self.X, self.sets[a], self.sets[b]) for a, b in blocks)
+        return np.array([p_values(block, self.outcomes[:n_passes]) for block in products])
+
+
+def with_permutations(y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return np.array([y, *(rng.permutation(y) for _ in range(N_PASSES - 1))], dtype=float)
+
+
+def distinct_pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    pairs, base = np.sort(np.stack(np.meshgrid(first, second), axis=-1).reshape(-1, 2), axis=1), 2**31
+    return np.column_stack(np.divmod(np.unique(pairs[pairs[:, 0] < pairs[:, 1]] @ [base, 1]), base))
+
 
 def weighted_products(X: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The block's centred products times their Beta weights, one in each column."""
-    pairs = np.sort(np.stack(np.meshgrid(first, second), axis=-1).reshape(-1, 2), axis=1)
-    left, right = np.divmod(np.unique(pairs[pairs[:, 0] < pairs[:, 1]] @ [X.shape[1], 1]), X.shape[1])
+    left, right = distinct_pairs(first, second).T
     products = X[:, left] * X[:, right]
     products -= products.mean(axis=0)
     variance = np.mean(products**2, axis=0)

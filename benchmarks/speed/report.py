@@ -1,6 +1,7 @@
 """CPU time, and what a row prints."""
 
 import time
+import tracemalloc
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
@@ -34,3 +35,12 @@ def timed_when_warm(work: Callable[[], Result]) -> tuple[float, Result]:
     """The second of two runs: the first compiles or loads the kernels."""
     work()
     return timed(work)
+
+
+def allocated_mb(work: Callable[[], object]) -> float:
+    """The most memory that `work` holds at once, beyond what was there before."""
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6

@@ -1,43 +1,60 @@
-"""Logistic lasso CV in adelie. `cv_grpnet` takes neither folds nor lambdas, so this is its loop with ours."""
+"""A path and its CV in adelie. `cv_grpnet` takes neither folds nor lambdas, so this is its loop with ours."""
 
 import json
 import sys
-import time
 from pathlib import Path
+from time import process_time
 
 import adelie
 import numpy as np
 
-folder, dtype = Path(sys.argv[1]), np.dtype(sys.argv[2])
-X, y, lambdas, fold = (np.fromfile(folder / name).astype(dtype) for name in ("X", "y", "lambdas", "fold"))
+folder, family, penalty = Path(sys.argv[1]), *sys.argv[2:4]
+options = dict(option.split("=") for option in sys.argv[4:])
+dtype = np.dtype(options.pop("dtype", "float64")).type
+X, y, time, lambdas, fold, size = (
+    np.fromfile(folder / name).astype(dtype, copy=False) for name in ("X", "y", "time", "lambdas", "fold", "size")
+)
 X = X.reshape(-1, len(y)).T
-trains = [fold != number for number in np.unique(fold)]
-# adelie does not standardise; these penalty factors do the same, and are not charged to its time.
-spreads = [X[train].std(axis=0) for train in trains]
+n_targets = int(y.max()) + 1 if family == "multinomial" else 1
+settings = {
+    "groups": (np.cumsum(size) - size).astype(int) if len(size) else None,
+    "alpha": float(penalty != "ridge"),
+    "lmda_path": lambdas / n_targets,  # Its multinomial loss is divided by the number of classes.
+    "intercept": family != "cox",
+    "early_exit": False,
+    "progress_bar": False,
+} | {name: float(value) for name, value in options.items()}
 
 
-def fit(rows, spread):
-    glm = adelie.glm.binomial(y, weights=(rows / rows.sum()).astype(dtype))
-    return adelie.grpnet(X, glm, penalty=spread, lmda_path=lambdas, early_exit=False, progress_bar=False)
+def glm(rows):
+    weights = (rows / rows.sum()).astype(dtype)
+    if family == "cox":
+        return adelie.glm.cox(np.zeros_like(time), time, y, weights=weights)
+    if family == "multinomial":
+        return adelie.glm.multinomial(np.eye(n_targets, dtype=dtype)[y.astype(int)], weights=weights)
+    return adelie.glm.binomial(y, weights=weights)
 
 
-start = time.process_time()
-full = fit(np.ones(len(y)), np.ones(X.shape[1], dtype))
-deviance = np.zeros(len(lambdas))
-for train, spread in zip(trains, spreads, strict=True):
-    state = fit(train, spread)
-    eta = state.betas @ X[~train].T + state.intercepts[:, None]
-    deviance += 2 * (np.logaddexp(0, eta) - y[~train] * eta).sum(axis=1) / len(y)
-seconds = time.process_time() - start
+start = process_time()
+whole = glm(np.ones(len(y)))
+full = adelie.grpnet(X, whole, **settings)
+seconds, deviance = process_time() - start, np.zeros(len(lambdas))
+for number in np.unique(fold):
+    train = fold != number
+    # adelie does not standardise; doing it for each fold is not charged to its time.
+    X -= (train / train.sum()).astype(dtype) @ X
+    X /= np.sqrt(np.einsum("ij,ij,i->j", X, X, (train / train.sum()).astype(dtype)))
+    start = process_time()
+    trained = glm(train)
+    state = adelie.grpnet(X, trained, **settings)
+    etas = adelie.diagnostic.predict(X, state.betas, state.intercepts).astype(dtype)
+    deviance = deviance[: len(etas)]
+    deviance += [whole.loss(eta) - trained.loss(eta) * train.mean() for eta in etas[: len(deviance)]]
+    seconds += process_time() - start
 
-coefficients = np.column_stack([full.intercepts, full.betas.toarray()])
-step, position = np.nonzero(coefficients)
-result = {
-    "name": f"adelie {adelie.__version__}, {dtype}",
-    "seconds": seconds,
-    "deviance": deviance.tolist(),
-    "step": step.tolist(),
-    "position": position.tolist(),
-    "value": coefficients[step, position].tolist(),
-}
-(folder / "result.json").write_text(json.dumps(result))
+with (folder / "coefficients.out").open("wb") as file:
+    for step, intercepts in enumerate(full.intercepts):
+        slopes = full.betas[step].toarray().reshape(-1, n_targets)
+        np.vstack([intercepts, slopes]).T.astype(np.float64).tofile(file)
+name = ", ".join([f"adelie {adelie.__version__}", *sys.argv[4:]])
+(folder / "result.json").write_text(json.dumps({"name": name, "seconds": seconds, "deviance": deviance.tolist()}))

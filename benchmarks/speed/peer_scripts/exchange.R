@@ -6,15 +6,15 @@ read_array <- function(name) {
   readBin(file, "double", file.size(file) / 8)
 }
 
+# `coefficients` has one column for each lambda.
 write_result <- function(package, timing, coefficients, deviance) {
-  at <- which(coefficients != 0, arr.ind = TRUE)
+  file <- file(file.path(folder, "coefficients.out"), "wb")
+  for (step in seq_len(ncol(coefficients))) writeBin(as.numeric(coefficients[, step]), file)
+  close(file)
   result <- list(
     name = paste(package, packageVersion(package)),
     seconds = timing[["user.self"]] + timing[["sys.self"]],
-    deviance = unname(deviance),
-    step = unname(at[, 2]) - 1,
-    position = unname(at[, 1]) - 1,
-    value = coefficients[at]
+    deviance = I(as.numeric(deviance))
   )
   jsonlite::write_json(result, file.path(folder, "result.json"), auto_unbox = TRUE, digits = NA)
 }

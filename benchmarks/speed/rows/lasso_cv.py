@@ -3,19 +3,14 @@
 import numpy as np
 
 from benchmarks.speed import data
-from benchmarks.speed.logistic_cv import Problem
 from benchmarks.speed.peers import Peers
+from benchmarks.speed.problem import Problem
+from benchmarks.speed.race import Rival, race
 from benchmarks.speed.report import Report
-from pathsieve.numerics.penalty import separable
 
 
 def run(peers: Peers) -> Report:
     rng = np.random.default_rng(0)
-    X, genes = data.expression(500, 20_000, rng), np.arange(20_000)
-    problem = Problem(X, data.outcome(X[:, :20], rng), list(genes[:, None]), ratio=0.01)
-    ours = problem.our_run(separable(genes, [0], l1=1.0))
-    adelie, adelie_single = (
-        problem.peer_run(peers.run("adelie", "adelie_cv.py", problem.arrays, dtype)) for dtype in ("float64", "float32")
-    )
-    glmnet = problem.peer_run(peers.run("glmnet", "glmnet_cv.R", problem.arrays))
-    return problem.compare("Logistic lasso CV, 500 x 20,000", ours, adelie, 2, [adelie_single, glmnet])
+    X = data.expression(500, 20_000, rng)
+    rivals = [Rival("adelie", 2), Rival("adelie", options=["dtype=float32"]), Rival("glmnet", 3.5)]
+    return race("Logistic lasso CV, 500 x 20,000", Problem(X, data.outcome(X[:, :20], rng)), 0.01, peers, rivals)

@@ -1,0 +1,16 @@
+"""Latent group lasso CV without orthonormalising, against adelie on copied columns."""
+
+import numpy as np
+
+from benchmarks.speed import data
+from benchmarks.speed.peers import Peers
+from benchmarks.speed.problem import Problem
+from benchmarks.speed.race import Rival, race
+from benchmarks.speed.report import Report
+
+
+def run(peers: Peers) -> Report:
+    X, y, sets = data.pathway_study(np.random.default_rng(0))
+    title = "Latent group lasso CV, n = 500, 1,000 genes, 400 sets, 13,436 latent columns"
+    # By default adelie takes more outer steps, and repeats every group's eigendecomposition in each.
+    return race(title, Problem(X, y, "group", sets), 0.05, peers, [Rival("adelie", 2, ["irls_tol=1e-3"])])
