@@ -11,7 +11,13 @@ from pathsieve.numerics.chi_square_mixture import equal_eigenvalues_log_tail, lo
 @pytest.mark.parametrize("p", [0.999, 0.5, 1e-3, 1e-5, 1e-9, 1e-200])
 def test_equal_eigenvalues_give_the_chi_square_tail(n_equal, p):
     found = log_tail(3e-20 * chi2.isf(p, n_equal), np.full(n_equal, 3e-20))
-    assert found == pytest.approx(np.log(p), abs=1e-3 if p > 1e-6 else 0.1)
+    assert found == pytest.approx(np.log(p), abs=1e-8)
+
+
+@pytest.mark.parametrize("statistic", [1e-4, 1, 2.59, 2.6, 10, 1000])
+def test_doubled_eigenvalues_give_a_sum_of_exponentials(statistic):
+    expected = np.log((np.exp(-statistic / 2) - 0.3 * np.exp(-statistic / 0.6)) / 0.7)
+    assert log_tail(statistic, np.array([1, 1, 0.3, 0.3])) == pytest.approx(expected, abs=1e-8)
 
 
 def test_tails_too_small_for_a_float_stay_ordered():
@@ -31,4 +37,4 @@ def test_two_moments_bound_the_far_tail(n, skew, distance, seed):
     floor, ceiling = (
         bound(statistic, trace, square_trace) for bound in (equal_eigenvalues_log_tail, one_eigenvalue_log_tail)
     )
-    assert floor - 0.15 <= log_tail(statistic, eigenvalues) <= ceiling + 0.15
+    assert floor - 0.01 <= log_tail(statistic, eigenvalues) <= ceiling + 0.01

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pathsieve.numerics.concordance import concordance
 
-patients = st.tuples(st.integers(1, 5), st.booleans(), st.integers(0, 3), st.sampled_from([0.0, 1.0, 2.5]))
+patients = st.tuples(st.integers(1, 5), st.integers(0, 1), st.integers(0, 3), st.sampled_from([0.0, 1.0, 2.5]))
 
 
 @given(st.lists(patients, min_size=1, max_size=20))
@@ -21,7 +21,6 @@ def test_concordance_is_the_weighted_share_of_pairs_in_order(rows):
     assert concordance(*map(np.array, zip(*rows, strict=True))) == pytest.approx(expected, nan_ok=True)
 
 
-@pytest.mark.parametrize("event_type", [bool, int])
-def test_a_large_cohort_in_order_or_reversed(event_type):
-    time, event = np.arange(3000.0), (np.arange(3000) % 3 > 0).astype(event_type)
+def test_a_large_cohort_in_order_or_reversed():
+    time, event = np.arange(3000.0), np.arange(3000) % 3 > 0
     assert (concordance(time, event, -time), concordance(time, event, time)) == (1, 0)

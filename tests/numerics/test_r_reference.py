@@ -83,5 +83,5 @@ def test_p_value_matches_skat(case):
 
 @pytest.mark.parametrize("case", R["tails"], ids=lambda case: f"{case['p']:.0e}")
 def test_tail_matches_compquadform(case):
-    error = 0.12 if case["p"] < 1e-6 else 1e-8 / case["p"]  # the saddlepoint's, or Davies'
-    assert log_tail(case["statistic"], np.array(case["eigenvalues"])) == pytest.approx(np.log(case["p"]), abs=error)
+    p_value = np.exp(log_tail(case["statistic"], np.array(case["eigenvalues"])))
+    assert p_value == pytest.approx(case["p"], rel=1e-7, abs=1e-13)
