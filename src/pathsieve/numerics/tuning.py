@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -67,10 +68,10 @@ class Training:
             loss = loss._replace(outcome=np.r_[classes, loss.outcome])
         return open_path(design, loss.reweighted(weights), penalty, tolerance)
 
-    def held_out_deviance(self, fold: int, solutions: Sequence[Solution]) -> np.ndarray:
-        """This fold's part of the mean deviance, for each solution."""
+    def held_out_deviance(self, fold: int, predictors: Sequence[np.ndarray]) -> np.ndarray:
+        """This fold's part of the mean deviance, for each linear predictor of all rows."""
         loss, (train, test) = self.loss, self.folds[fold]
-        etas = np.array([solution.eta[:, -len(test) :] for solution in solutions])
+        etas = np.array([eta[:, -len(test) :] for eta in predictors])
         if loss.kind == COX:
             # Verweij and van Houwelingen: what the held-out rows add to the partial likelihood.
             parts = (loss._replace(weights=loss.weights * rows * len(test)) for rows in (train | test, train))
@@ -155,28 +156,9 @@ def cross_validate(
     report: Callable[[int], None],
     stop_early: bool,
 ) -> Curve:
-    """Take all folds down the path in step. The curve ends where a fold is cut, or well past its minimum."""
-    paths: dict[int, Path] = {}
-    deviance = np.empty(0)
-
-    def advance(fold: int) -> np.ndarray:
-        if fold not in paths:
-            paths[fold] = training.path(design, penalty, fold)
-        path = paths[fold]
-        path.extend(lambdas[len(deviance) : len(deviance) + _STAGE])
-        path.rest()
-        fresh = path.solutions[len(deviance) :]
-        return training.held_out_deviance(fold, fresh) if fresh else np.empty(0)
-
-    while training.folds and len(deviance) < len(lambdas):
-        report(len(deviance))
-        parts = map_on_threads(advance, range(len(training.folds)), training.n_jobs)
-        n_common = min(map(len, parts))
-        deviance = np.r_[deviance, sum(part[:n_common] for part in parts)]
-        if n_common < _STAGE or (stop_early and _has_turned(deviance)):
-            break
-    report(len(lambdas))
-
+    """The curve of one penalty, which is the same in every fold."""
+    patience = _PATIENCE if stop_early else len(lambdas)
+    deviance, paths = walk_folds(training, partial(training.path, design, penalty), lambdas, report, patience)
     held_out_eta = np.zeros((training.loss.n_targets, len(training.X)))
     if len(deviance) == 0:
         if training.folds:
@@ -187,6 +169,37 @@ def cross_validate(
     return Curve(lambdas[: len(deviance)], deviance, held_out_eta)
 
 
-def _has_turned(deviance: np.ndarray) -> bool:
+def walk_folds(
+    training: Training,
+    open_fold: Callable[[int], Path],
+    lambdas: np.ndarray,
+    report: Callable[[int], None],
+    patience: int,
+) -> tuple[np.ndarray, dict[int, Path]]:
+    """Take all folds down their paths in step, until one is cut or the deviance is `patience` past its minimum."""
+    paths: dict[int, Path] = {}
+    deviance, stage = np.empty(0), min(_STAGE, patience)
+
+    def advance(fold: int) -> np.ndarray:
+        if fold not in paths:
+            paths[fold] = open_fold(fold)
+        path = paths[fold]
+        path.extend(lambdas[len(deviance) : len(deviance) + stage])
+        path.rest()
+        fresh = path.solutions[len(deviance) :]
+        return training.held_out_deviance(fold, [solution.eta for solution in fresh]) if fresh else np.empty(0)
+
+    while training.folds and len(deviance) < len(lambdas):
+        report(len(deviance))
+        parts = map_on_threads(advance, range(len(training.folds)), training.n_jobs)
+        n_common = min(map(len, parts))
+        deviance = np.r_[deviance, sum(part[:n_common] for part in parts)]
+        if n_common < stage or _has_turned(deviance, patience):
+            break
+    report(len(lambdas))
+    return deviance, paths
+
+
+def _has_turned(deviance: np.ndarray, patience: int) -> bool:
     past_best = deviance[np.argmin(deviance) :]
-    return len(past_best) > _PATIENCE and past_best[-1] > past_best[:-1].max()
+    return len(past_best) > patience and past_best[-1] > past_best[:-1].max()
