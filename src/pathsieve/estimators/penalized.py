@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
+import msgspec
 import numpy as np
 import pandas as pd
 
@@ -11,9 +12,10 @@ from pathsieve.domain.gene_sets import IndexedSets, UngroupedPolicy
 from pathsieve.estimators.base import SignatureEstimator
 from pathsieve.estimators.classifier import SignatureClassifier
 from pathsieve.estimators.cohort import Cohort, LinearModel
+from pathsieve.estimators.gene_weights import GeneWeights, connections, resolve_weights
 from pathsieve.estimators.parameters import UNCHECKED, Positive, Share
 from pathsieve.estimators.pathways import pathway_table
-from pathsieve.estimators.priors import GeneSetsLike, index_sets
+from pathsieve.estimators.priors import GeneSetsLike, NetworkLike, index_sets
 from pathsieve.estimators.survival import SignatureSurvival
 from pathsieve.messages import InputError, examples
 from pathsieve.numerics.design import NO_PAIRS
@@ -31,6 +33,10 @@ class _Penalized(SignatureEstimator):
     group_ratio: Share = 1.0
     ungrouped: UngroupedPolicy = "singletons"
     penalty_factor: Any = field(default=None, metadata=UNCHECKED)
+    gene_weights: GeneWeights | None = None
+    network: NetworkLike | None = field(default=None, metadata=UNCHECKED)
+    weight_power: Annotated[float, msgspec.Meta(ge=0, le=4)] = 0.2
+    correlation_cutoff: Share = 0.5
     adaptive: bool = False
     lambdas: Positive | Sequence[Positive] | None = None
 
@@ -43,10 +49,12 @@ class _Penalized(SignatureEstimator):
         lambdas = None if self.lambdas is None else np.unique(self.lambdas).astype(float)[::-1].copy()
         if len(ratios) == 0 or (lambdas is not None and len(lambdas) == 0):
             raise InputError("l1_ratio and lambdas need at least one value.")
-        factors = self._penalty_factors(cohort)
+        factors = self._penalty_factors(cohort) * self._weight_factors(cohort)
         if self.adaptive:
             factors = adaptive_factors(training, factors)
-        sets = IndexedSets([], []) if self.gene_sets is None else index_sets(self.gene_sets, cohort, self.ungrouped)
+        sets = IndexedSets([], [])
+        if self.gene_sets is not None and self.gene_weights is None:
+            sets = index_sets(self.gene_sets, cohort, self.ungrouped)
         penalties = [self._penalty(training, sets, ratio, factors) for ratio in ratios]
         if lambdas is not None and len(lambdas) == len(ratios) == 1:
             training = replace(training, folds=[])
@@ -54,7 +62,7 @@ class _Penalized(SignatureEstimator):
         model = LinearModel.of_design(fit.coefficients, np.arange(training.X.shape[1]), NO_PAIRS)
 
         self.l1_ratio_, self.lambda_ = float(ratios[fit.choice]), fit.solution.strength
-        self.chosen_ = {"l1_ratio": self.l1_ratio_, "lambda": self.lambda_}
+        self.chosen_ |= {"l1_ratio": self.l1_ratio_, "lambda": self.lambda_}
         self.cv_results_ = self.tables_["tuning"] = pd.concat(
             [
                 pd.DataFrame({"l1_ratio": ratio, "lambda": curve.lambdas, "deviance": curve.deviance})
@@ -77,6 +85,17 @@ class _Penalized(SignatureEstimator):
         # A set's weight follows those of its genes.
         weights = groups.group_weight * [np.sqrt(np.mean(factors[members] ** 2)) for members in sets.members]
         return joined(groups._replace(group_weight=weights), separable(training.covariate_columns, targets))
+
+    def _weight_factors(self, cohort: Cohort) -> np.ndarray | float:
+        """Dividing a gene's penalty is the same as multiplying the gene, but standardising cannot undo it."""
+        kind = resolve_weights(self.gene_weights, self.gene_sets, self.network)
+        if kind is None or not cohort.genes:
+            return 1.0
+        counts = connections(kind, cohort, self.gene_sets, self.network, self.correlation_cutoff)
+        factors = (1.0 + counts) ** -self.weight_power
+        self.chosen_["gene_weights"] = kind
+        self.tables_["gene_weights"] = pd.DataFrame({"gene": cohort.genes, "count": counts, "penalty_factor": factors})
+        return factors
 
     def _penalty_factors(self, cohort: Cohort) -> np.ndarray:
         given, columns = self.penalty_factor, cohort.rows.table.columns
@@ -120,6 +139,11 @@ class PenalizedClassifier(_Penalized, SignatureClassifier):
     penalty_factor
         The f_j: a mapping from gene to factor (1 for the others), or one for each column of X. 0 is unpenalised.
         A set's weight is multiplied by the root mean square of its factors.
+    gene_weights, network, weight_power, correlation_cutoff
+        Divide each factor by `(1 + w) ** weight_power`, where w counts the gene's "sets", its neighbours in the
+        "network", or its "coexpression" partners: the genes whose absolute correlation with it in the training rows
+        exceeds `correlation_cutoff`. "auto" takes the network if given, else the sets if given, else co-expression.
+        With weights, `gene_sets` form no groups.
     adaptive
         Divide each factor by the size of the gene's coefficient in a cross-validated ridge fit.
     lambdas

@@ -59,7 +59,8 @@ class MomentSketch:
             weighted = (self._rough_genes[own[rows], None, :] * self._vectors).reshape(-1, n_samples)
             scores = (self._rough_genes @ weighted.T).reshape(n_genes, -1, len(self._vectors))
             _add_scores(
-                *layout, own[rows], variance[rows], null_variance[rows], n_products, total, scores, statistics, trace, probed
+                *layout, own[rows], variance[rows], null_variance[rows], n_products, total,
+                scores, statistics, trace, probed,
             )  # fmt: skip
         with np.errstate(invalid="ignore", divide="ignore"):
             lagged = probed[:, 1:] / probed[:, 0].mean(axis=1)[:, None, None]

@@ -39,8 +39,9 @@ def screen_blocks(
     rng: np.random.Generator,
     n_jobs: int | None = None,
     stage: str = "Screening gene pairs",
+    within: bool = True,
 ) -> Screen:
-    """Test the blocks within each candidate set, and between it and every other set.
+    """Test the blocks between each candidate set and every other set and, unless `within` is False, inside it.
 
     The threshold is the `quantile`, over the rows of `null_draws`, of the smallest p-value of any block.
     Every block is bounded from its moments; eigenvalues are taken only where they could change the answer.
@@ -51,7 +52,8 @@ def screen_blocks(
 
     def bound(rank: int) -> _Bounds:
         note_progress(stage, rank, len(candidates) + 1)
-        return _bound_blocks(sketch, candidates[rank], np.setdiff1d(np.arange(len(sets)), candidates[:rank]))
+        partners = np.setdiff1d(np.arange(len(sets)), candidates[: rank if within else rank + 1])
+        return _bound_blocks(sketch, candidates[rank], partners)
 
     parts = map_on_threads(bound, range(len(candidates)), n_jobs)
     blocks, floors, ceilings = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))

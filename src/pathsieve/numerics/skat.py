@@ -6,6 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from pathsieve.numerics.chi_square_mixture import log_tail
+from pathsieve.numerics.cox_models import cox_null, strata_of
+from pathsieve.numerics.losses import Loss
 
 CONSTANT_PRODUCT = 1e-10  # A product of standardised genes with less variance is left out.
 BETA_SHAPE = 25
@@ -18,6 +20,7 @@ class NullModel(NamedTuple):
     residual: np.ndarray
     root_variance: np.ndarray
     basis: np.ndarray
+    is_count: bool = False  # `mean` holds expected numbers of events, not probabilities
 
     def whiten(self, columns: np.ndarray) -> np.ndarray:
         """For columns given as rows, vectors whose Gram matrix is the null covariance of their scores."""
@@ -33,11 +36,12 @@ class NullModel(NamedTuple):
         """Residuals of outcomes that are unrelated to the products, one draw in each row.
 
         With only an intercept these are permutations. Otherwise samples differ in risk and cannot be
-        exchanged, so outcomes are drawn from the fitted probabilities and the null model refitted by one step.
+        exchanged, so outcomes are drawn from the fitted means and the null model refitted by one step.
         """
         if self.basis.shape[1] == 1:
             return rng.permuted(np.tile(self.residual, (n_draws, 1)), axis=1)
-        outcomes = rng.random((n_draws, len(self.mean))) < self.mean
+        shape = (n_draws, len(self.mean))
+        outcomes = rng.poisson(self.mean, shape) if self.is_count else rng.random(shape) < self.mean
         return self.colour((outcomes - self.mean) / self.root_variance)
 
 
@@ -55,6 +59,18 @@ def logistic_null(y: np.ndarray, covariates: np.ndarray) -> NullModel:
             break
         eta += step / max(1.0, np.abs(step * root_variance).max())
     return NullModel(mean, y - mean, root_variance, basis)
+
+
+def survival_null(loss: Loss, covariates: np.ndarray) -> NullModel:
+    """The martingale residuals of the Cox model of `covariates`, with the covariance of the equivalent Poisson model.
+
+    With no covariates and no strata the residuals are exchangeable, and have the covariance of their permutations.
+    """
+    null, strata = cox_null(loss, covariates), strata_of(loss)
+    expected = np.maximum(loss.outcome - null.residual, 1e-9)
+    columns = np.column_stack([strata[:, None] == np.unique(strata), null.basis])
+    root_variance = np.sqrt(expected if columns.shape[1] > 1 else np.full(len(expected), null.residual.var(ddof=1)))
+    return NullModel(expected, null.residual, root_variance, np.linalg.qr(columns * root_variance[:, None])[0], True)
 
 
 def block_pairs(first: np.ndarray, second: np.ndarray) -> np.ndarray:
