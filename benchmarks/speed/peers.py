@@ -22,7 +22,7 @@ class Environment(NamedTuple):
 
 ENVIRONMENTS = {
     "adelie": Environment("python", ["adelie==1.1.52"]),
-    "glmnet": Environment("Rscript", ["r-base=4.4", "r-glmnet=5.0", "r-jsonlite"]),
+    "glmnet": Environment("Rscript", ["r-base=4.4", "r-glmnet=5.0", "r-skat=2.2.5", "r-jsonlite"]),
     "grpreg": Environment("Rscript", ["r-grpreg=3.5.0", "r-jsonlite"]),
 }
 
@@ -62,7 +62,7 @@ def _install(name: str) -> Path:
     receipt = prefix / "packages.txt"  # Written last, so that an interrupted install is done again.
     if not receipt.is_file() or receipt.read_text().split() != packages:
         if program == "Rscript" and not shutil.which("micromamba"):
-            sys.exit(f"{name} needs R. Install micromamba, or give --{name} an Rscript with {name} and jsonlite.")
+            sys.exit(f"{name} needs R. Install micromamba, or give --{name} an Rscript with {' '.join(packages)}.")
         print(f"Installing {name} in {prefix}", file=sys.stderr)
         shutil.rmtree(prefix, ignore_errors=True)
         if program == "python":

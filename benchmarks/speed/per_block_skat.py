@@ -7,6 +7,7 @@ import numpy as np
 from fastlmmclib.quadform import qf
 from scipy.stats import chi2
 
+from benchmarks.speed.peers import Peers
 from benchmarks.speed.report import timed
 from pathsieve.numerics.block_screen import screen_blocks
 from pathsieve.numerics.skat import logistic_null
@@ -44,13 +45,23 @@ class PublishedScreen(NamedTuple):
         return set(map(tuple, screen_blocks(self.X, self.sets, self.candidates, null, draws, 0.5, rng).kept.tolist()))
 
     def estimated_seconds(self, shares_eigenvalues: bool = False) -> float:
-        """Cost grows steeply with size, so one block is drawn from every `SAMPLING_STEP` in order of size."""
+        n_at_once = N_PASSES if shares_eigenvalues else 1
+        seconds = (multiple * timed(partial(self._test, [block], n_at_once))[0] for block, multiple in self._sample())
+        return sum(seconds) * N_PASSES / n_at_once
+
+    def estimated_seconds_in_r(self, peers: Peers) -> float:
+        blocks, multiples = zip(*self._sample(), strict=True)
+        pairs = [distinct_pairs(self.sets[a], self.sets[b]) for a, b in blocks]
+        arrays = {"X": self.X, "y": self.outcomes[0], "pairs": np.vstack(pairs), "multiple": np.array(multiples)}
+        arrays["block"] = np.repeat(np.arange(len(pairs)), list(map(len, pairs)))
+        return peers.run("glmnet", "skat_blocks.R", arrays)["seconds"] * N_PASSES
+
+    def _sample(self) -> list[tuple[Block, int]]:
+        """Cost grows steeply with size, so one block is drawn to stand for every `SAMPLING_STEP` in order of size."""
         blocks = sorted(self.blocks, key=lambda block: -len(self.sets[block[0]]) * len(self.sets[block[1]]))
-        rng, n_at_once, seconds = np.random.default_rng(0), N_PASSES if shares_eigenvalues else 1, 0.0
-        for start in range(0, len(blocks), SAMPLING_STEP):
-            stratum = blocks[start : start + SAMPLING_STEP]
-            seconds += len(stratum) * timed(partial(self._test, [rng.choice(stratum)], n_at_once))[0]
-        return seconds * N_PASSES / n_at_once
+        strata = [blocks[start : start + SAMPLING_STEP] for start in range(0, len(blocks), SAMPLING_STEP)]
+        rng = np.random.default_rng(0)
+        return [(stratum[rng.integers(len(stratum))], len(stratum)) for stratum in strata]
 
     def _test(self, blocks: list[Block], n_passes: int) -> np.ndarray:
         products = (weighted_products(self.X, self.sets[a], self.sets[b]) for a, b in blocks)

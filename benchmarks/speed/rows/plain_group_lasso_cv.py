@@ -12,5 +12,6 @@ from benchmarks.speed.report import Report
 def run(peers: Peers) -> Report:
     X, y, sets = data.pathway_study(np.random.default_rng(0))
     title = "Latent group lasso CV, n = 500, 1,000 genes, 400 sets, 13,436 latent columns"
-    # By default adelie takes more outer steps, and repeats every group's eigendecomposition in each.
-    return race(title, Problem(X, y, "group", sets), 0.05, peers, [Rival("adelie", 2, ["irls_tol=1e-3"])])
+    # Its fastest setting. With more outer steps it repeats the eigendecomposition of every group more often.
+    options = ["irls_tol=1e-3", "dtype=float32", "newton_tol=1e-5"]
+    return race(title, Problem(X, y, "group", sets), 0.05, peers, [Rival("adelie", 2, options)])

@@ -23,8 +23,12 @@ def run(peers: Peers) -> Report:
     seconds, kept = timed_when_warm(screen.kept_by_pathsieve)
     table = [["", "CPU s", "x ours", "allocated MB"]]
     table.append(["pathsieve", f"{seconds:.2f}", "1", f"{allocated_mb(screen.kept_by_pathsieve):.0f}"])
-    direct, shared = screen.estimated_seconds(), screen.estimated_seconds(shares_eigenvalues=True)
-    for name, time in {"each block in each pass": direct, "eigenvalues shared by the passes": shared}.items():
+    direct = screen.estimated_seconds()
+    for name, time in {
+        "NumPy and Davies, each block in each pass": direct,
+        "NumPy and Davies, eigenvalues shared by the passes": screen.estimated_seconds(shares_eigenvalues=True),
+        "R's SKAT, each block in each pass": screen.estimated_seconds_in_r(peers),
+    }.items():
         table.append([f"{name} (from 1 block in {SAMPLING_STEP})", f"{time:,.0f}", f"{time / seconds:,.0f}", ""])
 
     part = screen._replace(candidates=candidates[[1, 7, -4]])
@@ -33,7 +37,7 @@ def run(peers: Peers) -> Report:
         f"SKAT screen, {len(screen.blocks):,} GO-CC blocks x {N_PASSES} passes, n = 500, {len(kept)} kept",
         table,
         {
-            f"{FACTOR}x as fast as each block in each pass": direct >= FACTOR * seconds,
+            f"{FACTOR}x as fast as NumPy on each block in each pass": direct >= FACTOR * seconds,
             f"the same {len(expected)} kept, of {len(part.blocks):,} tested in full": part.kept_by_pathsieve()
             == expected,
         },

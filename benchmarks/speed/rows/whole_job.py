@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from benchmarks.speed.peers import Peers, metered
 from benchmarks.speed.per_block_skat import SAMPLING_STEP, PublishedScreen, distinct_pairs, with_permutations
 from benchmarks.speed.problem import Problem
 from benchmarks.speed.race import Rival, run_peer, shared_arrays
-from benchmarks.speed.report import Report
+from benchmarks.speed.report import Report, timed_when_warm
 
 COHORT, N_GENES, FACTOR = "tcga_luad", 1000, 50
 
@@ -22,6 +23,7 @@ class _Step(NamedTuple):
     name: str
     seconds: float
     peak_mb: float = 0.0
+    skat: str = ""  # which of the two ways to screen this is
 
 
 def run(peers: Peers) -> Report:
@@ -34,6 +36,8 @@ def run(peers: Peers) -> Report:
     expression, samples = read_cohort(peers.data, COHORT)
     y = samples["outcome"].dropna()
     expression = expression.loc[y.index]
+    model = ps.OGSClassifier(gene_sets="go-cc", top_genes=N_GENES, n_jobs=1)
+    fit_alone = _Step("pathsieve, the fit alone", timed_when_warm(partial(model.fit, expression, y))[0])
     expression = expression[expression.var().nlargest(N_GENES).index]
     sets = ps.read_gene_sets("go-cc").index(list(expression.columns), "drop").members
     reference, *others = y.value_counts().index
@@ -43,15 +47,22 @@ def run(peers: Peers) -> Report:
         X = expression.to_numpy(float)[rows]
         fitted = _published_fit(peers, (X - X.mean(axis=0)) / X.std(axis=0), (y[rows] == label).to_numpy(int), sets)
         steps += [step._replace(name=f"{label}: {step.name}") for step in fitted]
-    total = _Step("published pipeline", sum(step.seconds for step in steps), max(step.peak_mb for step in steps))
+    total, total_in_r = (
+        _Step(name, sum(step.seconds for step in steps if step.skat != left_out), max(step.peak_mb for step in steps))
+        for name, left_out in {
+            "published pipeline, SKAT in NumPy": "R",
+            "published pipeline, R's SKAT": "NumPy",
+        }.items()
+    )
 
     table = [["", "CPU s", "x ours", "peak MB"]]
-    for name, seconds, peak_mb in (ours, total, *steps):
+    for name, seconds, peak_mb, _ in (ours, fit_alone, total, total_in_r, *steps):
         table.append([name, f"{seconds:,.1f}", f"{seconds / ours.seconds:.1f}", f"{peak_mb:,.0f}" if peak_mb else ""])
-    is_fast = total.seconds >= FACTOR * ours.seconds
-    return Report(
-        title, table, {f"{FACTOR}x as fast as the published pipeline": is_fast, "under 1 GB": ours.peak_mb < 1e3}
-    )
+    targets = {
+        f"{FACTOR}x as fast as the {total.name}": total.seconds >= FACTOR * ours.seconds,
+        "under 1 GB": ours.peak_mb < 1000,
+    }
+    return Report(title, table, targets)
 
 
 def _our_fit(folder: Path) -> _Step:
@@ -69,13 +80,16 @@ def _published_fit(peers: Peers, X: np.ndarray, y: np.ndarray, sets: list[np.nda
     if len(candidates) == 0:
         return [pathways._replace(name=f"{pathways.name}, no candidate")]
     screen = PublishedScreen(X, sets, candidates, with_permutations(y, np.random.default_rng(0)))
-    skat = _Step(f"SKAT, {len(screen.blocks):,} blocks (from 1 in {SAMPLING_STEP})", screen.estimated_seconds())
+    screens = [
+        _Step(f"SKAT in {way}, {len(screen.blocks):,} blocks (from 1 in {SAMPLING_STEP})", seconds, skat=way)
+        for way, seconds in {"NumPy": screen.estimated_seconds(), "R": screen.estimated_seconds_in_r(peers)}.items()
+    ]
     # The fast screen stands in for the blocks that were not tested.
     blocks = [distinct_pairs(sets[a], sets[b]) for a, b in screen.kept_by_pathsieve()]
     pairs = np.unique(np.vstack([np.empty((0, 2), dtype=int), *blocks]), axis=0)
     genes = np.unique(np.concatenate([sets[candidate] for candidate in candidates]))
     final, _ = _tuned(peers, "glmnet", Problem(np.hstack([X[:, genes], X[:, pairs[:, 0]] * X[:, pairs[:, 1]]]), y))
-    return [pathways, skat, final]
+    return [pathways, *screens, final]
 
 
 def _tuned(peers: Peers, name: str, problem: Problem) -> tuple[_Step, np.ndarray]:
