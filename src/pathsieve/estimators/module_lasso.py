@@ -1,26 +1,28 @@
 """Multinomial sparse group lassos whose groups are gene modules, learned for each class."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Annotated, Literal
+from dataclasses import dataclass, replace
+from typing import Literal
 
-import msgspec
 import numpy as np
 import pandas as pd
 
 from pathsieve.domain.gene_sets import GeneSets, IndexedSets
 from pathsieve.estimators.classifier import SignatureClassifier
 from pathsieve.estimators.cohort import Cohort, LinearModel
+from pathsieve.estimators.grids import Shares
 from pathsieve.estimators.modules import NO_MODULE, coexpression_modules
-from pathsieve.estimators.parameters import Share
 from pathsieve.estimators.pathways import pathway_table
 from pathsieve.messages import note_progress
-from pathsieve.numerics.design import NO_PAIRS
+from pathsieve.numerics.design import NO_PAIRS, make_design
 from pathsieve.numerics.elastic_net import elastic_net
 from pathsieve.numerics.information_weights import equal_width_bins, information_weights
 from pathsieve.numerics.penalty import Penalty, grouped, joined, separable
 from pathsieve.numerics.threads import map_on_threads
-from pathsieve.numerics.tuning import Training, TunedFit, fit_tuned
+from pathsieve.numerics.tuning import Training, cross_validate, fit_tuned
+
+# On separable classes the deviance is still falling at 0.05, where group lasso paths usually end.
+_LAMBDA_RATIOS = np.geomspace(1, 0.01, 48)
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -43,7 +45,7 @@ class ClassModuleClassifier(SignatureClassifier):
         The table `target module gene`.
     """
 
-    alpha: Share | Annotated[Sequence[Share], msgspec.Meta(min_length=1)] = (0.5, 0.8, 0.95)
+    alpha: Shares = (0.5, 0.8, 0.95)
 
     def _class_modules(
         self, cohort: Cohort, X: np.ndarray, cluster: Callable[[np.ndarray, list[str]], dict[str, list[str]]]
@@ -64,20 +66,33 @@ class ClassModuleClassifier(SignatureClassifier):
     ) -> LinearModel:
         """`weights` has the w of each module's genes."""
         penalties = [sparse_group_penalty(training, sets.members, weights, alpha) for alpha in alphas]
-        fit = fit_tuned(training, penalties, "Tuning the penalty")
-        model = self._record(fit, training, alphas)
-        strength = fit.path.group_norms(fit.solution)[: len(sets.members)]
-        self.pathways_ = pathway_table(sets, strength, cohort.genes, model.terms)
+        model, strength = self._fit_best(training, penalties, alphas)
+        self.pathways_ = pathway_table(sets, strength[: len(sets.members)], cohort.genes, model.terms)
         return model
 
-    def _record(self, fit: TunedFit, training: Training, alphas: Sequence[float]) -> LinearModel:
-        self.chosen_ = {"alpha": float(alphas[fit.choice]), "lambda": fit.solution.strength}
-        curves = zip(alphas, fit.curves, strict=True)
+    def _fit_best(
+        self, training: Training, penalties: list[Penalty], alphas: Sequence[float]
+    ) -> tuple[LinearModel, np.ndarray]:
+        """The model at the least cross-validated deviance, and the norm of each group."""
+        design, curves = make_design(training.X), []
+        for number, penalty in enumerate(penalties):
+            note_progress("Tuning the penalty", number, len(penalties))
+            lambdas = max(training.path(design, penalty, None).largest_lambda, 1e-9) * _LAMBDA_RATIOS
+            curves.append(cross_validate(training, design, penalty, lambdas, lambda _: None, stop_early=True))
+        note_progress("Tuning the penalty", len(penalties), len(penalties))
         self.tables_["tuning"] = pd.concat(
-            [pd.DataFrame({"alpha": alpha, "lambda": c.lambdas, "deviance": c.deviance}) for alpha, c in curves],
+            [
+                pd.DataFrame({"alpha": alpha, "lambda": curve.lambdas, "deviance": curve.deviance})
+                for alpha, curve in zip(alphas, curves, strict=True)
+            ],
             ignore_index=True,
         )
-        return LinearModel.of_design(fit.coefficients, np.arange(training.X.shape[1]), NO_PAIRS)
+        choice = int(np.argmin([curve.deviance.min() for curve in curves]))
+        best = curves[choice].lambdas[[curves[choice].best]]
+        fit = fit_tuned(replace(training, folds=[]), [penalties[choice]], "Fitting all samples", lambdas=best)
+        self.chosen_ = {"alpha": float(alphas[choice]), "lambda": fit.solution.strength}
+        model = LinearModel.of_design(fit.coefficients, np.arange(training.X.shape[1]), NO_PAIRS)
+        return model, fit.path.group_norms(fit.solution)
 
 
 def sparse_group_penalty(
@@ -106,7 +121,7 @@ class ModuleLassoClassifier(ClassModuleClassifier):
         training = cohort.training
         if self.variant == "l1-mr" or not cohort.genes:
             lasso = elastic_net(training, 1.0, np.ones(training.n_genes))
-            return self._record(fit_tuned(training, [lasso], "Tuning the penalty"), training, [1.0])
+            return self._fit_best(training, [lasso], [1.0])[0]
         genes = training.X[:, : training.n_genes]
         sets = self._class_modules(cohort, genes, coexpression_modules)
         if self.variant == "amrsgl":

@@ -13,7 +13,7 @@ import pandas as pd
 
 from pathsieve.estimators.classifier import SignatureClassifier
 from pathsieve.estimators.cohort import Cohort, LinearModel
-from pathsieve.estimators.parameters import Positive
+from pathsieve.estimators.grids import Positives
 from pathsieve.messages import note_progress
 from pathsieve.numerics.elastic_net import elastic_net
 from pathsieve.numerics.losses import class_loss
@@ -26,7 +26,6 @@ from pathsieve.numerics.xi import XiScreen
 MOST_NETWORK_GENES = 2000
 
 _GeneCount = Annotated[int, msgspec.Meta(ge=1, le=MOST_NETWORK_GENES)]
-_Positives = Positive | Annotated[Sequence[Positive], msgspec.Meta(min_length=1)]
 _LAMBDAS = np.geomspace(10, 1e-4, 11)
 
 
@@ -47,8 +46,8 @@ class _Part(NamedTuple):
 class _NetworkClassifier(SignatureClassifier):
     n_genes: Literal["published"] | _GeneCount | Annotated[Sequence[_GeneCount], msgspec.Meta(min_length=1)] = (30, 100)
     main_effects: bool = True
-    pair_weight: _Positives = (1.0, 4.0)
-    lambdas: _Positives | None = None
+    pair_weight: Positives = (1.0, 4.0)
+    lambdas: Positives | None = None
 
     def _parts(self, cohort: Cohort) -> list[_Part]:
         raise NotImplementedError

@@ -35,11 +35,11 @@ class RAMRSGLClassifier(ClassModuleClassifier):
         With e_j = sum_i |E_ij|: "absolute" is e_j, "relative" is e_j over the gene's standard deviation,
         "inverse" is 1 / |sum_i E_ij|, and "none" is 1. They are scaled to mean 1.
     fit_on
-        Whether step 4 learns from L or from the values as measured.
+        Whether step 4 learns from L, as published, or from the values as measured, which predicts better.
     """
 
     noise_weights: NoiseWeights = "relative"
-    fit_on: Literal["denoised", "measured"] = "denoised"
+    fit_on: Literal["denoised", "measured"] = "measured"
 
     def _learn(self, cohort: Cohort) -> LinearModel:
         training, scaling = cohort.training, cohort.preprocessing.genes

@@ -53,8 +53,8 @@ def mean_information(bins: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, n
 @kernel
 def _concentration(first: np.ndarray, second: np.ndarray, increments: np.ndarray, cells: np.ndarray) -> float:
     """ln n less the joint entropy. `first` may code two genes."""
-    for cell in range(len(cells)):
-        cells[cell] = 0
+    for at in range(len(cells)):
+        cells[at] = 0
     total = 0.0
     for sample in range(len(first)):
         cell = np.uint32(first[sample] * N_BINS + second[sample])

@@ -28,7 +28,7 @@ def neighbourhoods(X: np.ndarray) -> np.ndarray:
     if n_samples >= FEWEST_SAMPLES:
         unit = unit_columns(X)
         correlation = unit.T @ unit
-        for gene in np.flatnonzero(unit.any(axis=0)):
+        for gene in np.flatnonzero(unit.any(axis=0)).tolist():
             _follow_knots(correlation, gene, n_samples, min(n_samples // 2, n_genes - 1), chosen[gene])
     return chosen
 

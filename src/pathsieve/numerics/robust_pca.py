@@ -1,5 +1,6 @@
 """Robust PCA (Candes et al. 2011): minimise ||L||_* + weight ||E||_1 subject to L + E = X."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ def robust_pca(X: np.ndarray, weight: float | None = None) -> Decomposition:
     steps = spectral_norm / 1.25 / np.minimum(GROWTH ** np.arange(_MOST_STEPS + 1), _MOST_GROWTH)
     multiplier = X / max(spectral_norm, np.abs(X).max() / weight)
     target = X + steps[0] * multiplier
-    for step, next_step in zip(steps, steps[1:], strict=False):
+    for step, next_step in pairwise(steps):
         # Shrinking singular values needs only the left vectors, which the small Gram matrix has.
         squares, vectors = np.linalg.eigh(target @ target.T)
         kept = squares > step**2

@@ -18,6 +18,7 @@ class _Branch:
     size: int
     genes: list[int] = field(default_factory=list)
     clusters: list[int] = field(default_factory=list)
+    first_node: int = 0
 
 
 def cut_tree(similarity: np.ndarray, min_size: int) -> list[np.ndarray]:
@@ -39,6 +40,7 @@ class _Cut:
         branches = {gene: _Branch(1, [gene]) for gene in range(len(similarity))}
         for node, (first, second, height, _) in enumerate(tree[tree[:, 2] <= self._height].tolist(), len(similarity)):
             branches[node] = self._join(branches.pop(int(first)), branches.pop(int(second)), height)
+            branches[node].first_node = branches[node].first_node or node
         self._cores += [
             top.genes
             for top in branches.values()
@@ -72,7 +74,8 @@ class _Cut:
             if is_distinct and branch.size >= self._min_size:
                 continue
             if is_distinct:
-                self._twig[branch.genes] = branch.genes[0]
+                # Of nested twigs, the R package keeps the one that began last.
+                self._twig[branch.genes] = np.maximum(self._twig[branch.genes], branch.first_node)
             if other.clusters:
                 self._strays.append((np.array(branch.genes), other.clusters))
             else:
