@@ -102,7 +102,7 @@ def fit_calibrated(training: Training, learn: Learner, n_candidates: int) -> Tun
     deviance = np.array([sum(value for _, value in calibrate(candidate)) for candidate in scores])
     choice, whole = int(np.argmin(deviance.round(9))), training_part(training, None)
     slopes = _of_unit_spread(learn(whole, [choice])[0], whole.X)
-    fitted = np.array([values for values, _ in calibrate(scores[choice] * slopes.any(axis=1)[:, None])])
+    fitted = np.array([values for values, _ in calibrate(scores[choice] * slopes.any(axis=1, keepdims=True))])
     return TunedSVM(choice, deviance, slopes, np.hstack([fitted[:, :1] * slopes, fitted[:, 1:]]))
 
 

@@ -157,7 +157,9 @@ class _Models:
         risk = np.exp(np.maximum(eta, -300, out=eta), out=eta)
         n_terms, n_genes = self._basis.shape[1] + self._n_subtypes, genes.shape[1]
         gradient, information = np.zeros((n_terms, n_genes)), np.zeros((n_terms, n_terms, n_genes))
-        genes, risk = (np.require(np.broadcast_to(array, genes.shape), requirements="CW") for array in (genes, risk))
+        genes, risk = (
+            np.require(np.broadcast_to(array, genes.shape), requirements=["C", "W"]) for array in (genes, risk)
+        )
         _add_derivatives(self._loss, self._basis, self._subtypes, genes, risk, gradient, information)
         return gradient.T, np.linalg.inv(information.T + _JITTER * np.eye(n_terms))
 

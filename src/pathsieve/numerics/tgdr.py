@@ -86,7 +86,7 @@ def fit_tgdr(
             runs, np.sum(map_on_threads(advance, range(len(descents)), training.n_jobs), axis=0), strict=True
         ):
             curves[run] = np.r_[curves[run], more]
-        runs = runs[[len(curves[run]) <= min(most_steps, curves[run].argmin() + _STAGE) for run in runs]]
+        runs = runs[[len(curves[run]) <= min(most_steps, int(curves[run].argmin()) + _STAGE) for run in runs]]
     note_progress("Tuning the descent", len(thresholds), len(thresholds))
 
     choice = int(np.argmin([curve.min() for curve in curves]))
