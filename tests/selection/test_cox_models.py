@@ -73,3 +73,14 @@ def test_scores_are_selected_as_benjamini_hochberg_would():
     np.testing.assert_allclose(every, np.sqrt(79) * np.corrcoef(residual, X.T)[0, 1:])
     np.testing.assert_array_equal(kept, every * (false_discovery_control(2 * norm.sf(np.abs(every))) <= 0.1))
     assert 0 < np.count_nonzero(kept) < 200
+
+
+def test_many_strong_sets_need_fewer_permutations_than_a_lone_one():
+    rng = np.random.default_rng(0)
+    residual = rng.standard_normal(100)
+    scores = GeneScores(
+        rng.standard_normal((100, 50)) + residual[:, None], residual, np.empty((100, 0)), np.zeros(100), None
+    )
+    sets = membership_matrix(list(np.arange(50)[:, None]), 50)
+    assert scores.set_p_values(sets[:1], 500, 5000, rng).tolist() == [1 / 5001]
+    assert set(scores.set_p_values(sets, 500, 5000, rng)) == {1 / 1001}

@@ -49,7 +49,7 @@ class CoxFilterSurvival(SubtypeSurvival):
         "permutation" refits the signs of a set's sign average for each permuted outcome. "wald" is the published
         test, which ignores that the signs were fitted and passes nearly every set.
     n_permutations
-        By default, enough for one set alone to reach `set_q`, from 1,000 to 200,000.
+        By default, enough for the strongest sets to reach `set_q`, from 1,000 to 200,000.
     ungrouped
         Genes in no set are left out ("drop"), enter alone ("singletons"), or form one more "group".
 
@@ -115,15 +115,18 @@ class CoxFilterSurvival(SubtypeSurvival):
         labels = (values[mask] for values in (times_of(loss), loss.outcome, subtypes.of_sample))
         X, first = average_replicates(training.X if mask.all() else training.X[mask], groups, *labels)
         rows = np.flatnonzero(mask)[first]
-        # Backward selection adjusts only over sets that hold a significant gene, which nearly all pass.
-        needed = 2 * len(sets.members) / np.min(self.set_q) if self.order == "forward" else 0
         return CoxFilter(
             X[:, :n_genes], X[:, n_genes:], subtypes.of_sample[rows], of_rows(loss, rows),
             membership_matrix(sets.members, n_genes) if sets.members else csr_array((0, n_genes)),
-            self.order, self.set_test,
-            self.n_permutations or int(np.clip(needed, _FEWEST_PERMUTATIONS, _MOST_PERMUTATIONS)),
-            training.seed, self.n_jobs,
+            self.order, self.set_test, self._permutation_range(len(sets.members)), training.seed, self.n_jobs,
         ), rows  # fmt: skip
+
+    def _permutation_range(self, n_sets: int) -> tuple[int, int]:
+        if self.n_permutations is not None:
+            return self.n_permutations, self.n_permutations
+        # Backward selection adjusts only over sets that hold a significant gene, which nearly all pass.
+        needed = 2 * n_sets / np.min(self.set_q) if self.order == "forward" else 0
+        return _FEWEST_PERMUTATIONS, int(np.clip(needed, _FEWEST_PERMUTATIONS, _MOST_PERMUTATIONS))
 
     def _cutoffs(self, cohort: Cohort, subtypes: Subtypes, sets: IndexedSets) -> tuple[float, float]:
         """Those whose genes, as a sign average, order the held-out samples of each subtype best."""

@@ -45,7 +45,7 @@ class CoxFilter:
     sets: csr_array
     order: Order
     set_test: SetTest
-    n_permutations: int
+    n_permutations: tuple[int, int]  # the fewest and the most
     seed: int
     n_jobs: int | None = None
 
@@ -119,7 +119,7 @@ class CoxFilter:
         return np.column_stack(
             [
                 self._scores(rows, level).set_p_values(
-                    self.sets, self.n_permutations, np.random.default_rng([self.seed, k])
+                    self.sets, *self.n_permutations, np.random.default_rng([self.seed, k])
                 )
                 for k, rows in enumerate(self._rows)
             ]

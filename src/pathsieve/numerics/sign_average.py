@@ -11,6 +11,7 @@ from pathsieve.numerics.permutation import TIE, draw_orders, permutation_p
 
 _DRAWS_AT_ONCE = 250
 _ENOUGH_AS_EXTREME = 20
+_SPARE_RESOLUTION = 10
 
 
 def membership_matrix(sets: Sequence[np.ndarray], n_genes: int) -> csr_array:
@@ -47,27 +48,28 @@ class GeneScores:
     def observed(self) -> np.ndarray:
         return self._scores(self._genes, self._residual[:, None])[:, 0]
 
-    def set_p_values(self, sets: csr_array, n_draws: int, rng: np.random.Generator) -> np.ndarray:
+    def set_p_values(self, sets: csr_array, fewest: int, most: int, rng: np.random.Generator) -> np.ndarray:
         """Permute the outcomes within strata, and refit the signs and any selection each time.
 
         The score of a sign average is the sum of its genes' absolute scores. A set stops drawing once it is
-        plainly not significant (Besag and Clifford 1991), so only small p-values cost all `n_draws`.
+        plainly not significant (Besag and Clifford 1991), so only small p-values cost the `most` draws. Those are
+        meant to let a lone set pass; where many are never matched, they pass together on fewer.
         """
         observed = TIE * (sets @ np.abs(self.observed()))
         p, n_as_extreme = np.ones(len(observed)), np.zeros(len(observed), dtype=np.int64)
-        unsettled = np.flatnonzero(observed > 0)
-        for n_done in range(0, n_draws, _DRAWS_AT_ONCE):
-            if len(unsettled) == 0:
+        unsettled, n_done = np.flatnonzero(observed > 0), 0
+        while len(unsettled) and n_done < most:
+            if n_done >= fewest and n_done * np.sum(n_as_extreme[unsettled] == 0) >= _SPARE_RESOLUTION * most:
                 break
-            own = sets[unsettled]
+            own, n_draws = sets[unsettled], min(_DRAWS_AT_ONCE, most - n_done)
             needed = np.unique(own.indices) if self._critical is None else slice(None)
-            scores = self._scores(self._genes[needed], self._permuted(min(_DRAWS_AT_ONCE, n_draws - n_done), rng))
+            scores = self._scores(self._genes[needed], self._permuted(n_draws, rng))
             is_extreme = own[:, needed] @ np.abs(scores) >= observed[unsettled, None]
             counts = n_as_extreme[unsettled, None] + np.cumsum(is_extreme, axis=1)
             n_as_extreme[unsettled], has_enough = counts[:, -1], counts >= _ENOUGH_AS_EXTREME
             p[unsettled] = _ENOUGH_AS_EXTREME / (n_done + 1 + has_enough.argmax(axis=1))
-            unsettled = unsettled[~has_enough[:, -1]]
-        p[unsettled] = permutation_p(n_as_extreme[unsettled], n_draws)
+            unsettled, n_done = unsettled[~has_enough[:, -1]], n_done + n_draws
+        p[unsettled] = permutation_p(n_as_extreme[unsettled], n_done)
         return p
 
     def _permuted(self, n_draws: int, rng: np.random.Generator) -> np.ndarray:
