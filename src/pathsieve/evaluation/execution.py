@@ -58,7 +58,7 @@ class Executor(ExitStack):
         self._cache = None if cache is None else FoldCache(cache, experiment)
 
     def run(self, tasks: Sequence[Task], stage: str) -> list[FoldResult]:
-        cached = (self._cache and self._cache.get(task) for task in tasks)
+        cached = [] if self._cache is None else map(self._cache.get, tasks)
         results = {number: result for number, result in enumerate(cached) if result is not None}
         if results:
             logger.info("Resuming: %s of %s already done", f"{len(results):,}", counted(len(tasks), "fit"))

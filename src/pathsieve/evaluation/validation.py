@@ -227,7 +227,7 @@ def _gene_scores(signature: Signature, rows: Rows, scored: np.ndarray, scorer: S
     with quietly():
         eta, y = of_genes.linear_predictor(rows.table)[scored], rows.y[scored]
     if isinstance(scorer, SurvivalScorer):
-        strata = scorer.strata and pd.factorize(rows.table[scorer.strata])[0][scored]
+        strata = None if scorer.strata is None else pd.factorize(rows.table[scorer.strata])[0][scored]
         return {"risk": (eta[:, 0], cox_loss(y["time"], y["event"], strata))}
     contrasts = eta - (eta.mean(axis=1, keepdims=True) if eta.shape[1] > 1 else 0)
     return {

@@ -39,6 +39,10 @@ class Design(NamedTuple):
     def pairs(self) -> np.ndarray:
         return np.column_stack([self.left, self.right])[len(self.variables) - 1 : -1]
 
+    def with_pairs(self, pairs: np.ndarray) -> "Design":
+        """The same variables, not copied, with these products."""
+        return _with_columns(self.variables, pairs)
+
     def standardised(self, weights: np.ndarray) -> "Design":
         """Give each column weighted mean 0 and mean square 1. A column that does not vary becomes zeros."""
         centre, inverse_scale = np.zeros(self.n_columns), np.ones(self.n_columns)
@@ -83,6 +87,11 @@ def make_design(X: np.ndarray, pairs: np.ndarray = NO_PAIRS) -> Design:
     n_samples, n_variables = X.shape
     variables = np.ones((n_variables + 1, n_samples), dtype=np.float32)
     variables[:-1] = X.T
+    return _with_columns(variables, pairs)
+
+
+def _with_columns(variables: np.ndarray, pairs: np.ndarray) -> Design:
+    n_variables = len(variables) - 1
     left = np.r_[np.arange(n_variables), pairs[:, 0], n_variables]
     right = np.r_[np.full(n_variables, n_variables), pairs[:, 1], n_variables]
     return Design(variables, left, right, np.zeros(len(left)), np.ones(len(left)))

@@ -18,6 +18,7 @@ class Groups(NamedTuple):
 
     Where `rank[g]` is not 0, the group's coefficients are a combination of that many rows of `bases`,
     which begin at `basis_start[g]`, and only its first `rank[g]` latents are in use.
+    A negative `ridge` weight stands for its size, not multiplied by lambda.
     """
 
     start: np.ndarray

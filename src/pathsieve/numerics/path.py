@@ -25,6 +25,8 @@ _NEAR_VIOLATION = 0.99  # Far wider than the error of a float32 gradient.
 _WORKING_MARGIN = 0.95
 _RAMP_RATIO = 0.9
 _KEPT_BYTES = 16e6
+_SEPARATED_ETA = 9.0
+_WEAK_PRIOR_VARIANCE = 10.0
 
 
 class Solution(NamedTuple):
@@ -41,6 +43,8 @@ class Path:
 
     Every solution is certified: no KKT condition of any column is violated by more than `tolerance` times the
     largest gradient. Where that cannot be reached the path is cut, and keeps the solutions that it has.
+    If the unpenalised columns alone separate the outcomes, as a rare category does that lacks a class, their
+    estimates would be infinite. Only then do they get a weak Gaussian prior.
     """
 
     def __init__(self, design: Design, loss: Loss, penalty: Penalty, tolerance: float = TOLERANCE) -> None:
@@ -51,7 +55,13 @@ class Path:
         self.solutions: list[Solution] = []
         self.is_cut = False
         self._curvature = 0.25
+        self.is_separated = False
         self._fit_unpenalised_terms()
+        eta = self.null.eta[:, loss.weights > 0]
+        if self.is_cut or np.abs(eta - np.median(eta, axis=1, keepdims=True)).max() > _SEPARATED_ETA:
+            self.is_separated, self._curvature = True, 0.25
+            del self._groups
+            self._fit_unpenalised_terms()
 
     def extend(self, lambdas: np.ndarray) -> None:
         """Append the solutions at `lambdas`, which fall."""
@@ -102,6 +112,12 @@ class Path:
     @cached_property
     def _groups(self) -> Groups:
         penalty = self.penalty
+        if self.is_separated:
+            is_free = (
+                (penalty.l1 == 0) & (penalty.ridge == 0) & np.repeat(penalty.group_weight == 0, penalty.group_size)
+            )
+            precision = 1 / _WEAK_PRIOR_VARIANCE / np.count_nonzero(self.loss.weights)
+            penalty = penalty._replace(ridge=np.where(is_free, -precision, penalty.ridge))
         if self.loss.kind != COX:
             penalty = joined(penalty, separable(np.array([self.design.n_columns - 1]), self.loss.targets))
         return make_groups(penalty, self.design, self.loss.weights)
@@ -117,7 +133,7 @@ class Path:
     def _fit_unpenalised_terms(self) -> None:
         groups = self._groups
         free = np.zeros(len(groups.weight), dtype=bool)
-        free[self._groups_of(np.flatnonzero((groups.l1 == 0) & (groups.ridge == 0)))] = True
+        free[self._groups_of(np.flatnonzero((groups.l1 == 0) & (groups.ridge <= 0)))] = True
         free &= groups.weight == 0
         null = Solution(1.0, np.empty(0, np.int64), np.empty(0), np.zeros((self.loss.n_targets, self.design.n_samples)))
         self._recent = [null, null]

@@ -43,6 +43,8 @@ def follow_path(
             live_theta = np.zeros(len(origin))
             for j in range(len(origin)):
                 live_theta[j] = theta[origin[j]]
+                if live_groups.ridge[j] < 0:
+                    live_groups.ridge[j] /= -strength
             converged, curvature = descend(
                 design,
                 loss,
