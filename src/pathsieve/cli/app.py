@@ -4,21 +4,22 @@ import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from cyclopts import App, CycloptsError, Parameter
 from cyclopts.config import Toml
 
 from pathsieve.cli.console import Messages
-from pathsieve.cli.options import ModelOptions, Repeatable
+from pathsieve.cli.enrichment_commands import enrich, overlap
+from pathsieve.cli.options import ModelOptions, Repeatable, ResamplingOptions, Switch
 from pathsieve.cli.study_options import OutcomeOptions
 from pathsieve.messages import InputError
 from pathsieve.version import __version__
 
 BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
-DEFAULT_METHOD = "ogs"
+DEFAULT_METHOD = "sieve"
 
-_DEFAULT_OUTCOME, _DEFAULT_MODEL = OutcomeOptions(), ModelOptions()
+_DEFAULT_OUTCOME, _DEFAULT_MODEL, _DEFAULT_RESAMPLING = OutcomeOptions(), ModelOptions(), ResamplingOptions()
 
 app = App(
     name="pathsieve",
@@ -30,32 +31,37 @@ app = App(
 )
 
 
-@app.command
-def demo(*, out: Path = Path("pathsieve-demo")) -> None:
-    """Fit a signature of the BCR/ABL fusion to the bundled leukaemia cohort.
+@app.command(sort_key=0)
+def demo(*, out: Path = Path("pathsieve-demo"), report: bool = True) -> None:
+    """Fit and evaluate a signature of the BCR/ABL fusion on the bundled leukaemia cohort.
 
     Parameters
     ----------
     out
         The folder for the results.
+    report
+        Write report.html and its figures.
     """
+    from pathsieve.cli.fit import run_fit
+    from pathsieve.cli.results import Results
     from pathsieve.io.example import example_paths
 
-    fit(
-        *example_paths(),
-        out=out,
-        target=OutcomeOptions(outcome="fusion", where=("lineage=B", "fusion=BCR/ABL,negative")),
-        model=ModelOptions(gene_sets="reactome", top_genes=2000),
-    )
+    expression, samples = example_paths()
+    target = OutcomeOptions(outcome="fusion", where=("lineage=B", "fusion=BCR/ABL,negative"))
+    model = ModelOptions(gene_sets="reactome", top_genes=2000)
+    options = {"expression": expression, "samples": samples, "method": DEFAULT_METHOD, "target": target, "model": model}
+    with Results("fit", out, report, **options) as results:
+        run_fit(expression, samples, DEFAULT_METHOD, target, model, results, also_compare=True)
 
 
-@app.command
+@app.command(sort_key=2)
 def fit(
     expression: Path,
     samples: Path,
     *,
     out: Path,
     method: str = DEFAULT_METHOD,
+    report: bool = True,
     target: OutcomeOptions = _DEFAULT_OUTCOME,
     model: ModelOptions = _DEFAULT_MODEL,
 ) -> None:
@@ -64,21 +70,37 @@ def fit(
     Parameters
     ----------
     expression
-        The expression matrix, TSV or CSV.
+        The expression matrix.
     samples
-        The table of outcomes and clinical variables, with sample ids in its first column.
+        The table of outcomes and clinical variables.
     out
         The folder for the results.
     method
-        ogs, lasso, ridge, elastic-net, group-lasso or sparse-group-lasso.
+        For either outcome: sieve, ogs, lasso, ridge, elastic-net, group-lasso, sparse-group-lasso, weighted-lasso.
+        For classes: ramrsgl, l1-mr, mrgl, mrsgl, amrsgl, homonet, hetenet, sis-group-lasso, samgsr,
+        weighted-samgsr, moderated-t-svm, scad-svm, radviz-svm.
+        For survival: cox-filter, cox-forward, cox-backward, cox-tgdr, subtype-lasso.
+    report
+        Write report.html and its figures.
     """
     from pathsieve.cli.fit import run_fit
+    from pathsieve.cli.results import Results
 
-    run_fit(expression, samples, out, method, target, model)
+    options = {"expression": expression, "samples": samples, "method": method, "target": target, "model": model}
+    with Results("fit", out, report, **options) as results:
+        run_fit(expression, samples, method, target, model, results)
 
 
-@app.command
-def predict(model: Path, expression: Path, samples: Path | None = None, *, where: Repeatable = ()) -> None:
+@app.command(sort_key=3)
+def predict(
+    model: Path,
+    expression: Path,
+    samples: Path | None = None,
+    *,
+    explain: Switch = False,
+    horizon: float | None = None,
+    where: Repeatable = (),
+) -> None:
     """Score new samples with a saved model, as TSV on standard output.
 
     Parameters
@@ -89,12 +111,98 @@ def predict(model: Path, expression: Path, samples: Path | None = None, *, where
         The expression of one sample or more, in the units of the training file.
     samples
         Their clinical variables, if the model has covariates.
-    where
-        COL=A,B keeps the samples with one of these values in SAMPLES. May be repeated.
+    explain
+        Give each sample's contributions by gene, pair and pathway, in place of its prediction.
+    horizon
+        For survival, give the probability of outliving this time, in the unit of the training times.
     """
     from pathsieve.cli.predict import run_predict
 
-    run_predict(model, expression, samples, where)
+    run_predict(model, expression, samples, where, explain, horizon)
+
+
+@app.command(sort_key=4)
+def compare(
+    expression: Path,
+    samples: Path,
+    *,
+    out: Path,
+    methods: str = DEFAULT_METHOD,
+    report: bool = True,
+    target: OutcomeOptions = _DEFAULT_OUTCOME,
+    model: ModelOptions = _DEFAULT_MODEL,
+    resampling: ResamplingOptions = _DEFAULT_RESAMPLING,
+) -> None:
+    """Measure methods on held-out samples, beside chance, an elastic net and the clinical variables.
+
+    Parameters
+    ----------
+    expression
+        The expression matrix.
+    samples
+        The table of outcomes and clinical variables.
+    out
+        The folder for the results. Finished fits are kept there, so an interrupted run resumes.
+    methods
+        A,B: any methods of fit and, for classes, svm, lda, random-forest, knn, naive-bayes, mlp, bagging,
+        boosting and logistic.
+    report
+        Write report.html and its figures.
+    """
+    from pathsieve.cli.compare import run_compare
+    from pathsieve.cli.results import Results
+
+    options = {"expression": expression, "samples": samples, "methods": methods, "target": target, "model": model}
+    with Results("compare", out, report, **options, resampling=resampling) as results:
+        run_compare(expression, samples, methods, target, model, resampling, results)
+
+
+@app.command(sort_key=5)
+def validate(
+    model: Path,
+    expression: Path,
+    samples: Path,
+    *,
+    out: Path,
+    covariates: str | None = None,
+    rescale: Literal["none", "cohort"] = "none",
+    seed: int = 0,
+    report: bool = True,
+    target: OutcomeOptions = _DEFAULT_OUTCOME,
+) -> None:
+    """Measure a saved model on a new cohort, with nothing refitted.
+
+    Parameters
+    ----------
+    model
+        A model.json written by fit.
+    expression
+        The new cohort's expression matrix.
+    samples
+        Its outcomes and clinical variables.
+    out
+        The folder for the results.
+    covariates
+        A,B: clinical variables that the genes should add to, besides the model's own.
+    rescale
+        cohort standardises each gene within the new cohort, to cross platforms. It assumes a similar mix of patients.
+    seed
+        Seeds the bootstrap.
+    report
+        Write report.html and its figures.
+    """
+    from pathsieve.cli.results import Results
+    from pathsieve.cli.validate import run_validate
+
+    files = {"model": model, "expression": expression, "samples": samples}
+    with Results(
+        "validate", out, report, **files, target=target, covariates=covariates, rescale=rescale, seed=seed
+    ) as results:
+        run_validate(model, expression, samples, target, covariates, rescale, seed, results)
+
+
+app.command(enrich, sort_key=6)
+app.command(overlap, sort_key=7)
 
 
 @app.meta.default

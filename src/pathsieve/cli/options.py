@@ -59,3 +59,35 @@ class ModelOptions:
     param: Repeatable = ()
     seed: int = 0
     jobs: int = -1
+
+
+@Parameter(name="*", group="Resampling")
+@dataclass(frozen=True, kw_only=True)
+class ResamplingOptions:
+    """How samples are held out.
+
+    Parameters
+    ----------
+    folds
+        The number of stratified folds.
+    repeats
+        How many times the folds, or the hold-out, are drawn.
+    holdout
+        Hold out this share of the samples, in place of folds.
+    fold_column
+        A column of SAMPLES that names each sample's fold, or says train and test.
+    null
+        A,B: controls among shuffled-sets, random-genes and permuted-outcome.
+    null_refits
+        How many times each control refits every split.
+    scheduler
+        The address of a Dask scheduler, to run on its workers.
+    """
+
+    folds: int = 5
+    repeats: int = 1
+    holdout: float | None = None
+    fold_column: str | None = None
+    null: str | None = None
+    null_refits: int = 99
+    scheduler: str | None = None

@@ -11,7 +11,9 @@ from pathsieve.io.tables import format_table
 from pathsieve.messages import InputError, examples
 
 
-def run_predict(model: Path, expression: Path, samples: Path | None, where: Sequence[str]) -> None:
+def run_predict(
+    model: Path, expression: Path, samples: Path | None, where: Sequence[str], explain: bool, horizon: float | None
+) -> None:
     signature = load(model)
     if samples is not None:
         X, _ = read_joined(expression, samples, where, signature.covariates, genes=signature.required_genes)
@@ -21,5 +23,6 @@ def run_predict(model: Path, expression: Path, samples: Path | None, where: Sequ
         raise InputError("--where needs a sample table after the expression.")
     else:
         X = read_expression(expression, genes=signature.required_genes)
-    sys.stdout.write(format_table(signature.predict_frame(X).reset_index()))
+    table = signature.explain(X) if explain else signature.predict_frame(X, horizon).reset_index()
+    sys.stdout.write(format_table(table))
     sys.stdout.flush()

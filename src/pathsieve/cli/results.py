@@ -1,63 +1,80 @@
 """Write a command's results to its folder, all or none."""
 
 import logging
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, Self, TypeAlias
 
 import pandas as pd
 import tomli_w
 
 from pathsieve.atomic import write_atomically
+from pathsieve.cli.study import Study
 from pathsieve.estimators.priors import MODULES
 from pathsieve.io.gene_sets import BUNDLED
 from pathsieve.io.tables import format_table
-from pathsieve.messages import InputError, logger
+from pathsieve.messages import InputError, examples, logger, warn
+from pathsieve.report.run import Run
 from pathsieve.version import __version__
+
+Files: TypeAlias = Mapping[str, pd.DataFrame | bytes]
 
 _MACHINE_OPTIONS = ("jobs", "scheduler")
 _FILE_OPTIONS = ("gene_sets", "network", "platform")
 
 
-class Exclusions(logging.Handler):
-    def __init__(self) -> None:
+class Results(logging.Handler):
+    """One run of a command. While it is entered, it collects what the library leaves out or repairs."""
+
+    def __init__(self, command: str, out: Path, report: bool, **arguments: Any) -> None:
         super().__init__()
-        self._rows: dict[tuple[str, str, str], None] = {}
+        self.command, self.out, self.with_report = command, out, report
+        self._options = _replayable({**arguments, "out": out, "report": report})
+        self._excluded: dict[tuple[str, str, str], None] = {}
+        # Fail before the work rather than after it.
+        nearest = next(folder for folder in (out.absolute(), *out.absolute().parents) if folder.exists())
+        if not nearest.is_dir():
+            raise InputError(f"--out needs a folder, but {nearest} is a file.")
+
+    def __enter__(self) -> Self:
+        logger.addHandler(self)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        logger.removeHandler(self)
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._rows.update(dict.fromkeys(getattr(record, "excluded", [])))
+        self._excluded.update(dict.fromkeys(getattr(record, "excluded", [])))
 
-    def to_frame(self) -> pd.DataFrame:
-        return pd.DataFrame(list(self._rows), columns=["kind", "name", "reason"])
+    def write(
+        self, files: Files, study: Study, estimators: Mapping[str, Any], draw: Callable[[ModuleType, Run], Files]
+    ) -> None:
+        """Write `files`, the exclusions, the options, and whatever `draw` makes with the module of report pages."""
+        excluded = pd.DataFrame(list(self._excluded), columns=["kind", "name", "reason"])
+        options = {name: str(value) if isinstance(value, Path) else value for name, value in self._options.items()}
+        heading = f"# pathsieve {__version__}. Replay with: pathsieve {self.command} --config run.toml\n"
+        files = {**files, "excluded.tsv": excluded, "run.toml": (heading + tomli_w.dumps(options)).encode()}
+        if self.with_report:
+            from pathsieve.report import pages  # It takes a second to import.
 
+            files |= draw(pages, Run(self.command, options, study.X, study.y, study.groups, excluded, estimators))
+        contents = {self.out / name: data if isinstance(data, bytes) else _as_tsv(data) for name, data in files.items()}
+        self._spare_other_files(contents)
+        for folder in {path.parent for path in contents}:
+            folder.mkdir(parents=True, exist_ok=True)
+        write_atomically(contents)
+        logger.info("Wrote %s to %s", ", ".join(dict.fromkeys(name.split("/")[0] for name in files)), self.out)
 
-@contextmanager
-def recording_exclusions() -> Iterator[Exclusions]:
-    exclusions = Exclusions()
-    logger.addHandler(exclusions)
-    try:
-        yield exclusions
-    finally:
-        logger.removeHandler(exclusions)
-
-
-def check_folder(out: Path) -> None:
-    """Fail before the work rather than after it."""
-    nearest = next(folder for folder in (out.absolute(), *out.absolute().parents) if folder.exists())
-    if not nearest.is_dir():
-        raise InputError(f"--out needs a folder, but {nearest} is a file.")
-
-
-def write_results(out: Path, results: Mapping[str, pd.DataFrame | bytes], inputs: list[Path]) -> None:
-    for name in results:
-        if (out / name).exists() and any((out / name).samefile(path) for path in inputs):
-            raise InputError(f"The results would replace the input {out / name}. Choose another --out.")
-    out.mkdir(parents=True, exist_ok=True)
-    contents = {out / name: data if isinstance(data, bytes) else _as_tsv(data) for name, data in results.items()}
-    write_atomically(contents)
-    logger.info("Wrote %s to %s", ", ".join(results), out)
+    def _spare_other_files(self, contents: Mapping[Path, bytes]) -> None:
+        inputs = [value for name, value in self._options.items() if isinstance(value, Path) and name != "out"]
+        for path in contents:
+            if path.exists() and any(path.samefile(source) for source in inputs):
+                raise InputError(f"The results would replace the input {path}. Choose another --out.")
+        earlier = [self.out / "report.html", *sorted(self.out.glob("figures/*.svg"))]
+        if stale := [path.relative_to(self.out) for path in earlier if path.exists() and path not in contents]:
+            warn(f"{self.out} still holds {examples(stale, 3)} from an earlier run.")
 
 
 def _as_tsv(table: pd.DataFrame) -> bytes:
@@ -65,8 +82,8 @@ def _as_tsv(table: pd.DataFrame) -> bytes:
     return format_table(table.assign(**{name: table[name].map("; ".join) for name in lists})).encode()
 
 
-def run_toml(command: str, **arguments: Any) -> bytes:
-    """The options of a run, as --config reads them. Paths are absolute, so that it replays from anywhere."""
+def _replayable(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The options as --config reads them. Paths are absolute, so that a run replays from anywhere."""
     options: dict[str, Any] = {}
     for name, value in arguments.items():
         options |= asdict(value) if is_dataclass(value) and not isinstance(value, type) else {name: value}
@@ -74,6 +91,5 @@ def run_toml(command: str, **arguments: Any) -> bytes:
     for name, value in options.items():
         if value not in (None, ()) and name not in _MACHINE_OPTIONS:
             is_path = isinstance(value, Path) or (name in _FILE_OPTIONS and value not in (*BUNDLED, MODULES))
-            written[name.replace("_", "-")] = str(Path(value).absolute()) if is_path else value
-    heading = f"# pathsieve {__version__}. Replay with: pathsieve {command} --config run.toml"
-    return f"{heading}\n{tomli_w.dumps(written)}".encode()
+            written[name.replace("_", "-")] = Path(value).absolute() if is_path else value
+    return written

@@ -252,7 +252,8 @@ def _verdict(replicates: Replicates, headline: Headline, association: pd.DataFra
     else:
         sentence = f"The model cannot be told from chance in this cohort ({figure})"
     if CLINICAL_ONLY in replicates.scores:
-        sentence += f"; it {against(replicates.difference(MODEL, CLINICAL_ONLY, headline.metric), 'the clinical variables alone')}"
+        gain = replicates.difference(MODEL, CLINICAL_ONLY, headline.metric)
+        sentence += f"; it {against(gain, 'the clinical variables alone')}"
     elif association is not None:
         scores = association[association["variable"] == SCORE]
         p = min(np.where(scores["ratio"] < 1, 1.0, scores["p"]).min() * len(scores), 1.0)
