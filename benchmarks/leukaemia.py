@@ -38,7 +38,12 @@ def relatives() -> dict[str, Any]:
 
 def estimators() -> dict[str, Any]:
     """`compare` adds the tuned elastic net."""
-    return {"ramrsgl": ps.RAMRSGLClassifier(), **relatives(), "sieve": ps.SieveClassifier()}
+    return {
+        "ramrsgl": ps.RAMRSGLClassifier(),
+        "ramrsgl, alpha=0.99": ps.RAMRSGLClassifier(alpha=0.99),
+        **relatives(),
+        "sieve": ps.SieveClassifier(),
+    }
 
 
 def denoised_estimators() -> dict[str, Any]:

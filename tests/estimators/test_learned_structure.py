@@ -134,6 +134,10 @@ def test_too_many_genes_to_cluster_are_refused(method):
         method.fit(X, np.arange(8) % 2)
 
 
+def test_threads_do_not_multiply_the_memory_of_large_clusterings():
+    assert [modules.clusterings_at_once(n_genes, 8) for n_genes in (3000, 12_000, 20_000)] == [8, 4, 1]
+
+
 def test_clustering_that_does_not_converge_is_reported(monkeypatch):
     monkeypatch.setattr(ramrsgl, "MOST_ITERATIONS", 5)
     with pytest.warns(ps.PathsieveWarning, match="did not converge in 5 iterations"):

@@ -11,7 +11,7 @@ from pathsieve.domain.gene_sets import GeneSets, IndexedSets
 from pathsieve.estimators.classifier import SignatureClassifier
 from pathsieve.estimators.cohort import Cohort, LinearModel
 from pathsieve.estimators.grids import Shares
-from pathsieve.estimators.modules import NO_MODULE, coexpression_modules
+from pathsieve.estimators.modules import NO_MODULE, clusterings_at_once, coexpression_modules
 from pathsieve.estimators.pathways import pathway_table
 from pathsieve.messages import note_progress
 from pathsieve.numerics.design import NO_PAIRS, make_design
@@ -53,7 +53,8 @@ class ClassModuleClassifier(SignatureClassifier):
         """Cluster the genes of X in each class's rows."""
         classes, rows = cohort.training.loss.outcome, []
         note_progress("Clustering genes", 0, 1)
-        found = map_on_threads(lambda k: cluster(X[classes == k], cohort.genes), np.unique(classes), self.n_jobs)
+        n_workers = clusterings_at_once(len(cohort.genes), self.n_jobs)
+        found = map_on_threads(lambda k: cluster(X[classes == k], cohort.genes), np.unique(classes), n_workers)
         note_progress("Clustering genes", 1, 1)
         for label, modules in zip(self.classes_, found, strict=True):
             modules[NO_MODULE] = sorted(set(cohort.genes).difference(*modules.values()))

@@ -8,6 +8,7 @@ from pathsieve.domain.gene_sets import GeneSets
 from pathsieve.estimators.cohort import Cohort
 from pathsieve.messages import InputError, counted, logger, warn
 from pathsieve.numerics.correlation import unit_columns
+from pathsieve.numerics.threads import count_workers
 
 MOST_CLUSTERED_GENES = 25_000
 NO_MODULE = "(genes in no module)"
@@ -19,6 +20,11 @@ def check_cluster_size(n_genes: int) -> None:
             f"Clustering holds every pair of genes in memory, so it takes at most {MOST_CLUSTERED_GENES:,} genes; "
             f"there are {n_genes:,}. Keep fewer (top_genes)."
         )
+
+
+def clusterings_at_once(n_genes: int, n_jobs: int | None) -> int:
+    """Together they may hold no more pairs than one at the limit."""
+    return max(min(count_workers(n_jobs), MOST_CLUSTERED_GENES**2 // n_genes**2), 1)
 
 
 def named_modules(modules: Sequence[np.ndarray], X: np.ndarray, genes: Sequence[str]) -> dict[str, list[str]]:

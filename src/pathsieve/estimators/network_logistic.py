@@ -26,6 +26,7 @@ from pathsieve.numerics.xi import XiScreen
 MOST_NETWORK_GENES = 2000
 
 _GeneCount = Annotated[int, msgspec.Meta(ge=1, le=MOST_NETWORK_GENES)]
+_GeneCounts = Literal["published"] | _GeneCount | Annotated[Sequence[_GeneCount], msgspec.Meta(min_length=1)]
 _LAMBDAS = np.geomspace(10, 1e-4, 11)
 
 
@@ -44,7 +45,7 @@ class _Part(NamedTuple):
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class _NetworkClassifier(SignatureClassifier):
-    n_genes: Literal["published"] | _GeneCount | Annotated[Sequence[_GeneCount], msgspec.Meta(min_length=1)] = (30, 100)
+    n_genes: _GeneCounts = (30, 100)
     main_effects: bool = True
     pair_weight: Positives = (1.0, 4.0)
     lambdas: Positives | None = None
@@ -170,6 +171,7 @@ class HomoNetClassifier(_NetworkClassifier):
         The network's nodes, by target.
     """
 
+    n_genes: _GeneCounts = (30, 100, 300)
     ordered: bool = False
 
     def _parts(self, cohort: Cohort) -> list[_Part]:

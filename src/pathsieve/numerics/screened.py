@@ -3,17 +3,15 @@
 Terms that were chosen on all rows would flatter the held-out ones, and too small a lambda would win.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from pathsieve.messages import warn
 from pathsieve.numerics.design import make_design
 from pathsieve.numerics.path import Path
 from pathsieve.numerics.penalty import Penalty
-from pathsieve.numerics.tuning import Training
-
-_FINAL_TOLERANCE = 1e-7
+from pathsieve.numerics.tuning import Training, fit_tuned
 
 
 class Screened(NamedTuple):
@@ -29,11 +27,8 @@ class Screened(NamedTuple):
 
     def coefficients(self, training: Training, strength: float) -> np.ndarray:
         """Of the fit to all rows."""
-        path = self.path(training, None)
-        solution = path.settle_at(strength, _FINAL_TOLERANCE)
-        if path.is_cut:
-            warn(f"The fit did not converge at lambda {strength:.3g}; that at {solution.strength:.3g} is used.")
-        return path.coefficients(solution)
+        untuned = replace(training.of_genes(self.genes), folds=[])
+        return fit_tuned(untuned, [self.penalty], "Fitting all samples", self.pairs, np.array([strength])).coefficients
 
 
 def rows_of(training: Training, fold: int | None) -> np.ndarray:
