@@ -46,6 +46,12 @@ def test_a_gene_by_covariate_term_is_found_and_scores_chance_when_shuffled(draw_
     assert not {partner for _, partner in products(model)} - set(X.columns[:60])
 
 
+def test_a_constant_covariate_has_no_interactions(draw_classes, sets):
+    X, y = draw_classes()
+    model = ps.OGSClassifier(gene_sets=sets, covariates=["dose"], interactions="environment", null="intercept", **QUICK)
+    assert products(model.fit(X.assign(dose=0.1), y)) == []
+
+
 def test_environment_needs_covariates(draw_classes):
     with pytest.raises(ps.InputError, match="needs covariates"):
         ps.OGSClassifier(interactions="environment").fit(*draw_classes())

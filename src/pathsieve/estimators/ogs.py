@@ -79,7 +79,7 @@ class _OGS(SignatureEstimator):
             np.unique(np.concatenate([NO_PAIRS[:, 0], *(sets[at] for at in np.flatnonzero(row))])) for row in strength
         ]
         blocks = [self._screen(training, sets, target, strength, held_out_eta) for target in training.loss.targets]
-        pairs = [_pair_codes([*sets, training.covariate_columns], kept, training.X.shape[1]) for kept in blocks]
+        pairs = [_pair_codes([*sets, _environment(training)], kept, training.X.shape[1]) for kept in blocks]
         model = self._final_model(training, genes, pairs)
         return _Result(model, strength, np.unique(np.sort(np.vstack(blocks), axis=1), axis=0))
 
@@ -101,9 +101,10 @@ class _OGS(SignatureEstimator):
         if len(candidates) and self.interactions != "environment":
             _check_screen_size(sets, candidates)
             kept.append(screen_blocks(X, members, candidates, null, draws, self.quantile, rng, self.n_jobs).kept)
-        if covariates.any() and self.interactions != "genes":
+        environment = training.X[:, _environment(training)]
+        if environment.size and self.interactions != "genes":
             # The covariates are one more set, and the only candidate of a screen with its own threshold.
-            X = np.hstack([X, covariates / np.where(covariates.any(axis=0), covariates.std(axis=0), 1.0)])
+            X = np.hstack([X, environment / environment.std(axis=0)])
             members.append(np.arange(len(genes), X.shape[1]))
             screen = screen_blocks(
                 X, members, np.array([len(sets)]), null, draws, self.quantile, rng, self.n_jobs,
@@ -242,6 +243,11 @@ def _select_pathways(training: Training, sets: list[np.ndarray], refine: bool) -
         fit = fit_tuned(training, [penalty._replace(group_weight=weights).of_groups(kept)], "Refining pathways")
         strength[kept] = fit.path.group_norms(fit.solution)
     return strength[is_set].reshape(len(targets), -1), fit.curves[0].held_out_eta
+
+
+def _environment(training: Training) -> np.ndarray:
+    """The columns of the covariates that vary. A gene times a constant would pass for an interaction."""
+    return training.covariate_columns[np.ptp(training.X[:, training.covariate_columns], axis=0) > 0]
 
 
 def _contrast(training: Training, label: int, reference: int) -> Training:

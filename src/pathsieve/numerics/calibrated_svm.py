@@ -13,6 +13,9 @@ from pathsieve.numerics.balance import balanced_weights, rose_sample
 from pathsieve.numerics.threads import map_on_threads
 from pathsieve.numerics.tuning import Training
 
+# Of the margin. Where classes overlap, libsvm's 0.001 takes several times as long for practically the same scores.
+_TOLERANCE = 0.01
+
 
 class Part(NamedTuple):
     """The training rows of one fold, or all rows."""
@@ -29,7 +32,7 @@ class Part(NamedTuple):
         gram = X @ X.T
         for target, y in enumerate(self.is_member):
             if len(genes) and has_both(y):
-                svm = SVC(C=cost, kernel="precomputed").fit(gram, y, sample_weight=self.weights)
+                svm = SVC(C=cost, kernel="precomputed", tol=_TOLERANCE).fit(gram, y, sample_weight=self.weights)
                 slopes[target, genes] = svm.dual_coef_[0] @ X[svm.support_]
         return slopes
 
