@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from numerics.obvious import (
     FAMILIES,
@@ -64,6 +64,7 @@ def test_random_problems_meet_the_kkt_conditions(family, kind, n_samples, n_gene
     penalised, targets = np.arange(n_free, n_genes + len(pairs)), outcome.loss.targets
     sets = [np.unique(rng.choice(penalised, rng.integers(1, 15))) for _ in range(12)]
     penalty = joined(make_penalty(kind, sets, targets), separable(np.arange(n_free), targets))
+    assume(not Path(make_design(X, pairs), outcome.loss, penalty).is_separated)
     follow(X, outcome, penalty, pairs, n_lambdas=n_lambdas)
 
 

@@ -114,9 +114,9 @@ class _Sieve(SignatureEstimator):
         if not self.ridge or cap < n_genes:
             return [sparse]
         ridge = search.tune(RIDGE).best(cap)
-        blended = search.blended_deviance(sparse.candidate, ridge.candidate)
-        if sparse.gain - luck >= max(ENOUGH_OF_THE_GAIN * float(search.gain(min(blended, ridge.deviance))), 0.0):
+        if sparse.gain - luck >= max(ENOUGH_OF_THE_GAIN * ridge.gain, 0.0):
             return [sparse]
+        blended = search.blended_deviance(sparse.candidate, ridge.candidate)
         return [sparse, ridge] if sparse.n_genes and blended < ridge.deviance else [ridge]
 
     def _describe(

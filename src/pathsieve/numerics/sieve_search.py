@@ -7,7 +7,7 @@ import numpy as np
 
 from pathsieve.messages import InputError
 from pathsieve.numerics.balance import balanced_weights
-from pathsieve.numerics.path import Path, Solution
+from pathsieve.numerics.path import TOLERANCE, Path, Solution
 from pathsieve.numerics.penalty import Penalty
 from pathsieve.numerics.sieve_terms import Evidence, Products, Structure, TermSpace
 from pathsieve.numerics.tuning import walk_folds
@@ -17,6 +17,7 @@ RIDGE = Structure(l1_ratio=0.0)
 _SPARSE_GRID = 0.85 ** np.arange(-2, 40)  # It starts where the folds, too, have no terms.
 _RIDGE_GRID = 0.7 ** np.arange(36)
 _PATIENCE = 4
+_FOLD_TOLERANCE = 1e-2  # Its error in the deviance is far below the prices.
 
 # Prices, in units of total deviance
 _SIZE_PRICE = 1.5  # for each factor of e in the number of terms
@@ -115,7 +116,9 @@ class Search:
             else:
                 products[fold] = state.products
                 penalty = _reweighted(space.penalty(structure, state.products), state, scale)
-            return training.path(space.design(products[fold]), penalty, fold)
+            return training.path(
+                space.design(products[fold]), penalty, fold, TOLERANCE if fold is None else _FOLD_TOLERANCE
+            )
 
         whole, is_ridge = open_fold(None), structure == RIDGE
         lambdas = max(whole.largest_lambda, 1e-9) * (_RIDGE_GRID if is_ridge else _SPARSE_GRID)

@@ -178,7 +178,7 @@ def walk_folds(
 ) -> tuple[np.ndarray, dict[int, Path]]:
     """Take all folds down their paths in step, until one is cut or the deviance is `patience` past its minimum."""
     paths: dict[int, Path] = {}
-    deviance, stage = np.empty(0), min(_STAGE, patience)
+    deviance, stage = np.empty(0), min(_STAGE, patience + 1)
 
     def advance(fold: int) -> np.ndarray:
         if fold not in paths:
@@ -196,6 +196,7 @@ def walk_folds(
         deviance = np.r_[deviance, sum(part[:n_common] for part in parts)]
         if n_common < stage or _has_turned(deviance, patience):
             break
+        stage = int(np.clip(patience + 1 + np.argmin(deviance) - len(deviance), min(patience, _STAGE) // 2, _STAGE))
     report(len(lambdas))
     return deviance, paths
 
