@@ -1,3 +1,4 @@
+from . import plot as plot
 from .domain.gene_sets import GeneSets as GeneSets
 from .domain.network import Network as Network
 from .domain.outcomes import survival as survival
