@@ -52,7 +52,7 @@ def counts(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def coverage(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """How much of each gene set is in the data, from the columns `listed` and `measured`."""
     ax = axes(ax, 3.8, 1.6)
-    ax.hist(100 * table["measured"] / table["listed"].clip(lower=1), 20, (0, 100), color=DOWN, rwidth=0.9)
+    ax.hist(100 * table["measured"] / table["listed"].clip(lower=1), 20, range=(0, 100), color=DOWN, rwidth=0.9)
     ax.set(xlabel="Share of the set's genes (%)", ylabel="Gene sets", xlim=(0, 100))
     ax.locator_params(axis="y", integer=True, nbins=4)
     return ax
@@ -75,7 +75,7 @@ def null_distribution(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax, first = axes(ax, 3.2, 1.9), table.iloc[0]
     scores = table["score"].dropna()
     limits = np.r_[scores, first["observed"]]
-    ax.hist(scores, 25, (limits.min() - 0.01, limits.max() + 0.01), color=FAINT, rwidth=0.9)
+    ax.hist(scores, 25, range=(limits.min() - 0.01, limits.max() + 0.01), color=FAINT, rwidth=0.9)
     observed = ax.axvline(first["observed"], color=UP)
     legend(ax, [(ax.patches[-1], "Null refits"), (observed, f"Observed, {p_text(first['p'])}")])
     ax.set(xlabel=f"Held-out {first['metric']}", ylabel="Refits")

@@ -66,8 +66,14 @@ def venn(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     for (x, y), colour, (name, column) in zip(_CENTRES[n_lists], COLOURS, table.items(), strict=False):
         ax.add_patch(Circle((x, y), 1, facecolor=(colour, 0.18), edgecolor=colour))
         side = "center" if x == 0 else "right" if x < 0 else "left"
-        place = (x / 2, y + 1.1) if x else (0, y - 1.2)
-        ax.text(*place, f"{shorten(name, 22)} ({column.sum():,})", ha=side, color=colour, weight="bold")
+        ax.text(
+            x / 2,
+            y + (1.1 if x else -1.2),
+            f"{shorten(name, 22)} ({column.sum():,})",
+            ha=side,
+            color=colour,
+            weight="bold",
+        )
     sizes = np.bincount(table.to_numpy(dtype=int) @ 2 ** np.arange(n_lists), minlength=2**n_lists)[1:]
     for place, size in zip(_REGIONS[n_lists], sizes, strict=True):
         ax.text(*place, f"{size:,}", ha="center", va="center", size=12)

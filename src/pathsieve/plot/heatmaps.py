@@ -37,7 +37,7 @@ def heatmap(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         ax.plot([middle, x], [0, -0.07 / ax.bbox.height * ax.figure.dpi], **_leader(ax.get_xaxis_transform()))
         ax.annotate(
             name, (x, 0), (0, -8), ("data", "axes fraction"), "offset points", va="top", annotation_clip=False, **style
-        )  # type: ignore[arg-type]
+        )
     return ax
 
 

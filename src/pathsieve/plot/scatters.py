@@ -98,7 +98,12 @@ def radviz(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         side = "center" if abs(x) < 0.1 else "left" if x > 0 else "right"
         ax.text(1.07 * x, 1.13 * y, shorten(name, 13), ha=side, va="center", size=8)
     for number, (name, own) in enumerate(table[~is_gene].groupby("group")):
-        style = {"markersize": 4, "mew": 0, "alpha": 0.8, "rasterized": len(table) > _MOST_VECTOR_POINTS}
-        entries.append((ax.plot(own["x"], own["y"], linestyle="", **point_style(number) | style)[0], name))
+        style = point_style(number) | {
+            "markersize": 4,
+            "mew": 0,
+            "alpha": 0.8,
+            "rasterized": len(table) > _MOST_VECTOR_POINTS,
+        }
+        entries.append((ax.plot(own["x"], own["y"], linestyle="", **style)[0], name))
     legend(ax, entries)
     return ax
