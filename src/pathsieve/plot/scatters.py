@@ -1,6 +1,7 @@
 """The volcano plot of genes, and the Radviz projection of samples."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -98,7 +99,7 @@ def radviz(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
         side = "center" if abs(x) < 0.1 else "left" if x > 0 else "right"
         ax.text(1.07 * x, 1.13 * y, shorten(name, 13), ha=side, va="center", size=8)
     for number, (name, own) in enumerate(table[~is_gene].groupby("group")):
-        style = point_style(number) | {
+        style: dict[str, Any] = point_style(number) | {
             "markersize": 4,
             "mew": 0,
             "alpha": 0.8,
