@@ -215,7 +215,7 @@ class SignatureEstimator(BaseEstimator):
 
     def _new_table(self, X: Any) -> pd.DataFrame | pd.Series:
         """Named columns are matched by name; others must come in the training order."""
-        check_is_fitted(self, "signature_")
+        check_is_fitted(self, "chosen_")
         if self._is_named and isinstance(X, pd.DataFrame | pd.Series):
             return X
         values = validate_data(self, X, reset=False, dtype=float, ensure_all_finite="allow-nan")

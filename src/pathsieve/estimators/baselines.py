@@ -20,7 +20,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
-from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
+from sklearn.utils.validation import has_fit_parameter
 
 from pathsieve.domain.columns import as_table
 from pathsieve.domain.coverage import check_missing, check_scale
@@ -79,12 +79,6 @@ class BaselineClassifier(SignatureClassifier):
     def predict_proba(self, X: Any) -> np.ndarray:
         table = self._new_table(X)
         return self._probabilities(self._scores(self.model_, self._variables(table)), self._temperature)
-
-    def _new_table(self, X: Any) -> pd.DataFrame | pd.Series:
-        check_is_fitted(self, "model_")
-        if self._is_named and isinstance(X, pd.DataFrame | pd.Series):
-            return X
-        return pd.DataFrame(validate_data(self, X, reset=False, ensure_all_finite="allow-nan"), columns=self._columns)
 
     def _fit(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Self:
         with single_threaded_blas():

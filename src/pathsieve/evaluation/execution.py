@@ -81,7 +81,7 @@ class Executor(ExitStack):
         import distributed
 
         numbers = {client.submit(_run_numbered, experiment, *item, pure=False): item[0] for item in tasks.items()}
-        for future in distributed.as_completed(numbers):
+        for future in distributed.as_completed(numbers, loop=client.loop):
             try:
                 yield future.result()
             except distributed.KilledWorker:
@@ -90,7 +90,7 @@ class Executor(ExitStack):
     @cached_property
     def _cluster(self) -> tuple[Any, Any]:
         if find_spec("distributed") is None:
-            raise InputError("A scheduler needs Dask: pip install 'pathsieve[dask]'.")
+            raise InputError("A scheduler needs Dask: pip install 'dask[distributed]'.")
         import distributed
 
         try:

@@ -13,7 +13,7 @@ from pathsieve.numerics.threads import map_on_threads
 
 # Room for the error of the estimated second moment, on either side.
 _SQUARE_TRACE_LOW, _SQUARE_TRACE_HIGH = 0.7, 2.5
-_LOG_P_SLACK = 0.2  # For float32 statistics, the saddlepoint, and tails that are not yet far.
+_LOG_P_SLACK = 0.2  # For float32 statistics, and tails that are not yet far.
 _FAR_TAIL = np.log(0.05)
 
 

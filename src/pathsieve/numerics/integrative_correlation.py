@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from pathsieve.numerics.correlation import unit_columns
+
 # Below this share of its sum of squares, the spread of a gene's correlations is rounding error.
 _SMALLEST_SPREAD = 1e-11
 
@@ -22,7 +24,7 @@ def integrative_correlation(first: np.ndarray, second: np.ndarray) -> np.ndarray
     if n_others < 2:
         return result
 
-    first, second = _unit_columns(first[:, usable]), _unit_columns(second[:, usable])
+    first, second = unit_columns(first[:, usable]), unit_columns(second[:, usable])
     # Each sum over a row of correlations drops the gene's own entry, which is 1.
     sum_first, sum_second = first.sum(axis=1) @ first - 1, second.sum(axis=1) @ second - 1
     squares_first, squares_second = _row_products(first, first), _row_products(second, second)
@@ -38,12 +40,6 @@ def integrative_correlation(first: np.ndarray, second: np.ndarray) -> np.ndarray
 
 def _varies(expression: np.ndarray) -> np.ndarray:
     return np.isfinite(expression).all(axis=0) & (expression != expression[:1]).any(axis=0)
-
-
-def _unit_columns(expression: np.ndarray) -> np.ndarray:
-    centred = expression - expression.mean(axis=0)
-    centred /= np.linalg.norm(centred, axis=0)
-    return centred
 
 
 def _row_products(left: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -121,7 +121,7 @@ class Search:
             )
 
         whole, is_ridge = open_fold(None), structure == RIDGE
-        lambdas = max(whole.largest_lambda, 1e-9) * (_RIDGE_GRID if is_ridge else _SPARSE_GRID)
+        lambdas = _lambdas(whole, is_ridge)
         deviance, paths = walk_folds(training, open_fold, lambdas, lambda _: None, _PATIENCE)
         whole.extend(lambdas[: int(np.argmin(deviance)) + 1 if len(deviance) else 0])
         if not whole.solutions:
@@ -173,6 +173,10 @@ class Search:
         path.rest()
         evidence = Evidence(np.abs(coefficients).max(axis=0), np.abs(gradients).max(axis=1))
         return FoldState(products, np.flatnonzero(sizes), sizes[sizes > 0], evidence)
+
+
+def _lambdas(path: Path, is_ridge: bool) -> np.ndarray:
+    return max(path.largest_lambda, 1e-9) * (_RIDGE_GRID if is_ridge else _SPARSE_GRID)
 
 
 def _reweighted(penalty: Penalty, state: FoldState, scale: float) -> Penalty:
