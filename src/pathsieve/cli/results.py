@@ -1,6 +1,7 @@
 """Write a command's results to its folder, all or none."""
 
 import logging
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
@@ -15,7 +16,7 @@ from pathsieve.cli.study import Study
 from pathsieve.estimators.priors import MODULES
 from pathsieve.io.gene_sets import BUNDLED
 from pathsieve.io.tables import format_table
-from pathsieve.messages import InputError, examples, logger, warn
+from pathsieve.messages import InputError, PathsieveWarning, examples, logger, warn
 from pathsieve.report.run import Run
 from pathsieve.version import __version__
 
@@ -33,6 +34,7 @@ class Results(logging.Handler):
         self.command, self.out, self.with_report = command, out, report
         self._options = _replayable({**arguments, "out": out, "report": report})
         self._excluded: dict[tuple[str, str, str], None] = {}
+        self._warnings: dict[str, None] = {}
         # Fail before the work rather than after it.
         nearest = next(folder for folder in (out.absolute(), *out.absolute().parents) if folder.exists())
         if not nearest.is_dir():
@@ -40,10 +42,18 @@ class Results(logging.Handler):
 
     def __enter__(self) -> Self:
         logger.addHandler(self)
+        self._show_warning, warnings.showwarning = warnings.showwarning, self._keep_warning
         return self
 
     def __exit__(self, *error: object) -> None:
         logger.removeHandler(self)
+        warnings.showwarning = self._show_warning
+
+    def _keep_warning(self, message: Warning | str, *origin: Any, **more: Any) -> None:
+        """The report repeats pathsieve's warnings, for readers who never saw the terminal."""
+        if isinstance(message, PathsieveWarning):
+            self._warnings[str(message)] = None
+        self._show_warning(message, *origin, **more)
 
     def emit(self, record: logging.LogRecord) -> None:
         self._excluded.update(dict.fromkeys(getattr(record, "excluded", [])))
@@ -56,24 +66,38 @@ class Results(logging.Handler):
         options = {name: str(value) if isinstance(value, Path) else value for name, value in self._options.items()}
         heading = f"# pathsieve {__version__}. Replay with: pathsieve {self.command} --config run.toml\n"
         files = {**files, "excluded.tsv": excluded, "run.toml": (heading + tomli_w.dumps(options)).encode()}
-        if self.with_report:
-            from pathsieve.report import pages  # It takes a second to import.
+        self._save(files)
+        run = Run(self.command, options, study.X, study.y, study.groups, excluded, estimators, tuple(self._warnings))
+        # The results are saved first, so that nothing that befalls the report can cost them.
+        try:
+            if self.with_report:
+                from pathsieve.report import pages  # It takes a second to import.
 
-            files |= draw(pages, Run(self.command, options, study.X, study.y, study.groups, excluded, estimators))
+                self._save(report := draw(pages, run))
+                files |= report
+        except Exception as error:
+            warn(f"The results are saved, but the report could not be written ({type(error).__name__}: {error}).")
+        finally:
+            self._note_stale(files)
+        logger.info("Wrote %s to %s", ", ".join(dict.fromkeys(name.split("/")[0] for name in files)), self.out)
+
+    def _save(self, files: Files) -> None:
         contents = {self.out / name: data if isinstance(data, bytes) else _as_tsv(data) for name, data in files.items()}
         self._spare_other_files(contents)
         for folder in {path.parent for path in contents}:
             folder.mkdir(parents=True, exist_ok=True)
         write_atomically(contents)
-        logger.info("Wrote %s to %s", ", ".join(dict.fromkeys(name.split("/")[0] for name in files)), self.out)
 
     def _spare_other_files(self, contents: Mapping[Path, bytes]) -> None:
         inputs = [value for name, value in self._options.items() if isinstance(value, Path) and name != "out"]
         for path in contents:
             if path.exists() and any(path.samefile(source) for source in inputs):
                 raise InputError(f"The results would replace the input {path}. Choose another --out.")
+
+    def _note_stale(self, files: Files) -> None:
+        written = {self.out / name for name in files}
         earlier = [self.out / "report.html", *sorted(self.out.glob("figures/*.svg"))]
-        if stale := [path.relative_to(self.out) for path in earlier if path.exists() and path not in contents]:
+        if stale := [path.relative_to(self.out) for path in earlier if path.exists() and path not in written]:
             warn(f"{self.out} still holds {examples(stale, 3)} from an earlier run.")
 
 

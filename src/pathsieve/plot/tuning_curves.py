@@ -1,37 +1,44 @@
 """The search for a method's settings."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from pathsieve.plot.style import COLOURS, MUTED, axes, legend, line_style, log_x, styled
+from pathsieve.plot.forests import metric_title
+from pathsieve.plot.style import MUTED, axes, legend, line_style, log_x, styled
+
+_MOST_CURVES = 6
 
 
 @styled
-def tuning(table: pd.DataFrame, chosen: float | None = None, ax: Axes | None = None) -> Axes:
-    """The `deviance` along `lambda`, or else the last setting, for the best few values of the other settings.
+def tuning(table: pd.DataFrame, chosen: Mapping[str, Any] | None = None, ax: Axes | None = None) -> Axes:
+    """The inner score along `lambda`, or else the last setting that varies, for the best few of the other settings.
 
-    The table is `tables_["tuning"]` of a fitted estimator, and `chosen` the place to mark on the x axis.
+    The table is `tables_["tuning"]` or `tables_["cutoffs"]` of a fitted estimator, and `chosen` its `chosen_`.
     """
-    settings = [name for name in table.columns if name != "deviance"]
-    along = "lambda" if "lambda" in settings else settings[-1]
-    table = table[np.isfinite(table["deviance"])]
-    others = table[[name for name in settings if name != along and table[name].nunique() > 1]]
+    *settings, score = table.columns
+    table, sign = table[np.isfinite(table[score])], 1 if score == "deviance" else -1
+    varied = [name for name in settings if table[name].nunique() > 1] or settings
+    along = "lambda" if "lambda" in varied else varied[-1]
+    others = table[[name for name in varied if name != along]]
     names = [", ".join(map(_setting, others.columns, row)) for row in others.to_numpy(dtype=object)]
-    curves = sorted(table.groupby(np.array(names), sort=False), key=lambda curve: curve[1]["deviance"].min())
-    ax, entries = axes(ax, 4.2, 2.5), []
-    for number, (name, own) in enumerate(curves[: len(COLOURS)]):
+    curves = sorted(table.groupby(np.array(names), sort=False), key=lambda curve: (sign * curve[1][score]).min())
+    ax, entries = axes(ax, 3.8, 2.6), []
+    for number, (name, own) in enumerate(curves[:_MOST_CURVES]):
         marker = "o" if len(own) < 15 else ""
-        (line,) = ax.plot(own[along], own["deviance"], marker=marker, markersize=3, **line_style(number))
+        (line,) = ax.plot(own[along], own[score], marker=marker, markersize=3, **line_style(number))
         entries += [(line, name)] if name else []
-    if chosen is not None:
-        entries.append((ax.axvline(chosen, color=MUTED, linewidth=1, linestyle=":"), "chosen"))
+    if chosen and (place := chosen.get(along)) is not None and np.isfinite(place):
+        entries.append((ax.axvline(place, color=MUTED, linewidth=1, linestyle=":"), "chosen"))
     low, high = ax.dataLim.intervalx
     if low > 0 and high > 10 * low:
         log_x(ax, low / 1.2, high * 1.2)
     if entries:
-        legend(ax, entries, limit=70)
-    ax.set(xlabel=along.replace("_", " "), ylabel="Deviance in the inner folds")
+        legend(ax, entries, f"The best {_MOST_CURVES} of {len(curves)}" if len(curves) > _MOST_CURVES else None, 70)
+    ax.set(xlabel=along.replace("_", " "), ylabel=f"Inner {metric_title(score)}")
     return ax
 
 

@@ -1,10 +1,16 @@
 """What a report knows of the command that it describes."""
 
-from collections.abc import Mapping
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from pathsieve.domain.outcomes import is_survival
+from pathsieve.estimators.inputs import Rows, line_up
+from pathsieve.evaluation.contenders import shared_setting
 
 
 class Run(NamedTuple):
@@ -15,3 +21,46 @@ class Run(NamedTuple):
     groups: pd.Series | None
     excluded: pd.DataFrame  # kind, name, reason
     estimators: Mapping[str, Any]  # by method name; fitted only for `fit`
+    warnings: Sequence[str] = ()
+
+    @property
+    def is_survival(self) -> bool:
+        return is_survival(self.y)
+
+    @property
+    def outcome(self) -> str:
+        return f"survival ({self.options['time']})" if self.is_survival else self.options["outcome"]
+
+    @property
+    def genes(self) -> list[str]:
+        """The columns of X that neither a method nor, in validate, --covariates takes for a clinical variable."""
+        clinical = {name for estimator in self.estimators.values() for name in estimator.clinical_columns()}
+        if not self.estimators:
+            clinical = {name.strip() for name in self.options.get("covariates", "").split(",")}
+        return [name for name in self.X.columns if name not in clinical]
+
+    @property
+    def subtype(self) -> str | None:
+        return shared_setting(self.estimators, "subtype")
+
+    def rows(self, subtype: str | None) -> Rows:
+        """The samples that a model was given."""
+        return line_up(self.X, self.y, None, self.groups, self.is_survival, subtype)
+
+    def left_out(self, kind: str) -> pd.DataFrame:
+        return self.excluded[(self.excluded["kind"] == kind) & self.excluded["reason"].str.startswith("left out")]
+
+    def compare_command(self) -> str:
+        """For a POSIX shell: the command that measures this fit's method, on its data and with its options."""
+        options = dict(self.options)
+        lines = ["pathsieve compare", *(shlex.quote(options.pop(name)) for name in ("expression", "samples"))]
+        method, out = options.pop("method"), Path(options.pop("out"), "compare")
+        words = []
+        for name, given in {"methods": method, **options, "report": False}.items():
+            for value in given if isinstance(given, tuple | list) else [given]:
+                if value is not False:
+                    # A value that starts with a hyphen would pass for an option.
+                    joint = "=" if str(value).startswith("-") else " "
+                    words.append(f"--{name}" + ("" if value is True else joint + shlex.quote(str(value))))
+        lines += [" ".join(words[start : start + 4]) for start in range(0, len(words), 4)]
+        return " \\\n  ".join([*lines, f"--out {shlex.quote(str(out))}"])
