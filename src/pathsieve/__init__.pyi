@@ -1,4 +1,5 @@
 from . import plot as plot
+from .domain.gene_ids import gene_symbols as gene_symbols
 from .domain.gene_sets import GeneSets as GeneSets
 from .domain.network import Network as Network
 from .domain.outcomes import survival as survival

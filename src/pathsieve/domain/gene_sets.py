@@ -1,15 +1,18 @@
 """Named sets of genes, and the one place where their names become column indices."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
+from pathsieve.domain.gene_ids import match_genes
 from pathsieve.messages import InputError, counted, examples, logger, note_excluded, warn
 
 UngroupedPolicy = Literal["drop", "singletons", "group"]
 
 UNGROUPED_SET = "(genes in no set)"
+MOST_SETS = 200_000
 
 
 class IndexedSets(NamedTuple):
@@ -23,6 +26,8 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
     """An immutable mapping from set name to genes, both sorted, so that their order never matters."""
 
     def __init__(self, sets: Mapping[str, Iterable[object]]) -> None:
+        if len(sets) > MOST_SETS:
+            raise InputError(f"There are {len(sets):,} gene sets. The limit is {MOST_SETS:,}.")
         for name, genes in sets.items():
             if isinstance(genes, str):
                 raise InputError(f"Gene set {name!r} is one string; give a list of genes.")
@@ -45,12 +50,23 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         # scikit-learn deep-copies parameters at every clone.
         return self
 
+    @cached_property
+    def genes(self) -> list[str]:
+        """The genes that are in any set."""
+        return sorted(set().union(*self._sets.values()))
+
+    def positions(self, genes: Sequence[str]) -> dict[str, tuple[int, ...]]:
+        """Each set's members as sorted positions in `genes`, which may use another kind of id."""
+        matches = match_genes(self.genes, genes)
+        return {
+            name: tuple(sorted({at for gene in members for at in matches.get(gene, ())}))
+            for name, members in self._sets.items()
+        }
+
     def index(self, genes: Sequence[str], ungrouped: UngroupedPolicy) -> IndexedSets:
         """Restrict the sets to `genes`, merge those that become identical, and place the other genes."""
-        position = {gene: column for column, gene in enumerate(genes)}
         names_of: dict[tuple[int, ...], list[str]] = {}
-        for name, members in self._sets.items():
-            columns = tuple(sorted(position[gene] for gene in members if gene in position))
+        for name, columns in self.positions(genes).items():
             names_of.setdefault(columns, []).append(name)
         unmatched = names_of.pop((), [])
         grouped = set().union(*names_of)
@@ -73,12 +89,11 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
         )
 
     def _check_coverage(self, genes: Sequence[str], n_matched: int) -> None:
-        listed = set().union(*self._sets.values())
-        if n_matched > 0.01 * min(len(genes), len(listed)):
+        if n_matched > 0.01 * min(len(genes), len(self.genes)):
             return
         problem = (
             f"The gene sets match {n_matched} of the {counted(len(genes), 'gene')} in use. "
-            f"The expression data name {examples(genes, 3)}; the sets name {examples(sorted(listed), 3)}. "
+            f"The expression data name {examples(genes, 3)}; the sets name {examples(self.genes, 3)}. "
             "Use the same kind of id in both."
         )
         if n_matched == 0:

@@ -6,6 +6,7 @@ from typing import Self, TypeAlias
 import numpy as np
 import pandas as pd
 
+from pathsieve.domain.gene_ids import match_genes
 from pathsieve.messages import InputError, counted, examples, logger
 
 Edges: TypeAlias = pd.DataFrame | Mapping[str, Iterable[object]] | Iterable[Sequence[object]]
@@ -56,7 +57,10 @@ class Network:
         return np.bincount(ends[ends >= 0], minlength=len(genes))
 
     def _positions(self, genes: Sequence[str]) -> np.ndarray:
-        positions = pd.Index(genes).get_indexer(self._genes)
+        matches = match_genes(self.genes, genes)
+        # A gene measured under several ids is represented by one, whatever the order of the columns.
+        chosen = {gene: min(columns, key=genes.__getitem__) for gene, columns in matches.items()}
+        positions = np.array([chosen.get(gene, -1) for gene in self._genes], dtype=np.int64)
         if (positions < 0).all():
             raise InputError(
                 f"The network matches none of the {counted(len(genes), 'gene')} in use. The expression data name "

@@ -171,7 +171,7 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
 
     def table_of(self, X: Samples) -> pd.DataFrame:
         """X as a table that calls genes what the model calls them."""
-        return as_table(X, self.required_genes)
+        return as_table(X, self.required_genes, self.clinical_columns)
 
     def linear_predictor(self, X: Samples) -> np.ndarray:
         """Samples x targets."""
