@@ -67,7 +67,8 @@ class Results(logging.Handler):
         heading = f"# pathsieve {__version__}. Replay with: pathsieve {self.command} --config run.toml\n"
         files = {**files, "excluded.tsv": excluded, "run.toml": (heading + tomli_w.dumps(options)).encode()}
         self._save(files)
-        run = Run(self.command, options, study.X, study.y, study.groups, excluded, estimators, tuple(self._warnings))
+        warned = tuple(self._warnings)
+        run = Run(self.command, options, study.X, study.y, study.groups, excluded, estimators, warned, study.samples)
         # The results are saved first, so that nothing that befalls the report can cost them.
         try:
             if self.with_report:

@@ -1,6 +1,5 @@
 """The fitted model: the only code that predicts, and the content of a model file."""
 
-import html
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -14,6 +13,7 @@ from pathsieve.atomic import write_atomically
 from pathsieve.domain.columns import as_table
 from pathsieve.domain.coverage import check_missing, check_scale
 from pathsieve.domain.links import Classes, Survival
+from pathsieve.domain.notebook import notebook_html
 from pathsieve.domain.preprocessing import Preprocessing
 from pathsieve.domain.sample_record import SampleRecord
 from pathsieve.messages import InputError, counted
@@ -68,8 +68,10 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
         return f"<Signature for {', '.join(self.outcome.targets)}: {counts}>"
 
     def _repr_html_(self) -> str:
-        terms = self.to_frame().fillna({"partner": ""}).to_html(index=False, max_rows=20, float_format="{:.3g}".format)
-        return f"<p><b>{html.escape(repr(self)[1:-1])}</b></p>{terms}"
+        terms = self.to_frame()
+        largest = terms.loc[terms["coefficient"].abs().nlargest(20).index].fillna({"partner": ""})
+        note = f"The largest {len(largest)} of {len(terms):,} coefficients; to_frame() has all."
+        return notebook_html(repr(self)[1:-1], largest, note if len(largest) < len(terms) else "", index=False)
 
     @property
     def genes(self) -> list[str]:

@@ -1,6 +1,5 @@
 """Out-of-fold predictions and each fold's signature, and all that is derived from them."""
 
-import html
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from pathsieve.domain.notebook import notebook_html
 from pathsieve.domain.signature import Signature
 from pathsieve.estimators.inputs import Rows
 from pathsieve.evaluation.contenders import CLINICAL_ONLY, ELASTIC_NET, MAJORITY
@@ -54,7 +54,7 @@ class Comparison:
         return f"{self.verdict}\n\n{self.summary.to_string()}"
 
     def _repr_html_(self) -> str:
-        return f"<p><b>{html.escape(self.verdict)}</b></p>{self.summary.to_html()}"
+        return notebook_html(self.verdict, self.summary, f"On held-out samples, by {self.design}, with 95% intervals.")
 
     @property
     def methods(self) -> list[str]:

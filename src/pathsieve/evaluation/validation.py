@@ -1,6 +1,5 @@
 """A locked model on a new cohort."""
 
-import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -11,6 +10,7 @@ import pandas as pd
 
 from pathsieve.domain.covariates import level_names, require_columns
 from pathsieve.domain.links import DAYS_IN, Classes, Survival, TimeUnit
+from pathsieve.domain.notebook import notebook_html
 from pathsieve.domain.outcomes import is_survival
 from pathsieve.domain.signature import Signature
 from pathsieve.estimators.inputs import Rows, line_up, refuse_outcome_as_covariate
@@ -63,7 +63,7 @@ class Validation:
         return f"{self.verdict}\n\n{self.summary.to_string()}"
 
     def _repr_html_(self) -> str:
-        return f"<p><b>{html.escape(self.verdict)}</b></p>{self.summary.to_html()}"
+        return notebook_html(self.verdict, self.summary, "With 95% bootstrap intervals.")
 
 
 def validate(

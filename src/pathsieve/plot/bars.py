@@ -1,11 +1,15 @@
 """Bar charts and histograms."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.patches import Patch
 
 from pathsieve.evaluation.stability import KEY_SHARE
 from pathsieve.messages import InputError
+from pathsieve.plot.forests import metric_title
 from pathsieve.plot.style import DOWN, FAINT, MUTED, UP, axes, legend, p_text, row_axes, shorten, styled
 
 MOST_FREQUENCIES = 20
@@ -19,8 +23,13 @@ def largest_terms(terms: pd.DataFrame, n_each: int = 10) -> pd.DataFrame:
 
 
 @styled
-def coefficients(terms: pd.DataFrame, target: str | None = None, n_each: int = 10, ax: Axes | None = None) -> Axes:
-    """The top and bottom coefficients of one target, from `Signature.to_frame()`."""
+def coefficients(
+    terms: pd.DataFrame, target: str | None = None, n_each: int = 10, ends: Sequence[str] = (), ax: Axes | None = None
+) -> Axes:
+    """The top and bottom coefficients of one target, from `Signature.to_frame()`.
+
+    `ends` names what a negative and a positive coefficient point to.
+    """
     targets = terms["target"].astype(str)
     wanted = set(targets) if target is None else set(targets) & {str(target)}
     if len(wanted) != 1:
@@ -30,10 +39,13 @@ def coefficients(terms: pd.DataFrame, target: str | None = None, n_each: int = 1
         gene if pd.isna(partner) else f"{shorten(gene, 16)} \N{MULTIPLICATION SIGN} {shorten(partner, 17)}"
         for gene, partner in zip(shown["gene"], shown["partner"], strict=True)
     )
-    ax, values = row_axes(ax, labels, 3.6), shown["coefficient"].to_numpy()
+    ax, values = row_axes(ax, labels, 3.2), shown["coefficient"].to_numpy()
     ax.barh(range(len(shown)), values, 0.68, color=np.where(values > 0, UP, DOWN))
     ax.axvline(0, color=MUTED, linewidth=0.8)
-    ax.set_xlabel(f"Coefficient for {shorten(wanted.pop(), 30)}")
+    ax.set_xlabel("Coefficient" if ends else f"Coefficient for {shorten(wanted.pop(), 30)}")
+    keys = [(Patch(color=colour), end) for colour, end in zip((DOWN, UP), ends, strict=False)]
+    if keys:
+        legend(ax, keys[::-1], "Points to", 18)
     return ax
 
 
@@ -78,7 +90,7 @@ def null_distribution(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.hist(scores, 25, range=(limits.min() - 0.01, limits.max() + 0.01), color=FAINT, rwidth=0.9)
     observed = ax.axvline(first["observed"], color=UP)
     legend(ax, [(ax.patches[-1], "Null refits"), (observed, f"Observed, {p_text(first['p'])}")])
-    ax.set(xlabel=f"Held-out {first['metric']}", ylabel="Refits")
+    ax.set(xlabel=f"Held-out {metric_title(first['metric'])}", ylabel="Refits")
     ax.locator_params(axis="y", integer=True, nbins=4)
     ax.locator_params(axis="x", nbins=5)
     return ax

@@ -169,9 +169,11 @@ def _draw_curves(table: pd.DataFrame, column: str, ax: Axes) -> Axes:
             x, y = curve["x"].to_numpy(), curve[column].to_numpy()
             if column == "sensitivity":
                 x, y = np.r_[0, x], np.r_[0, y]
-            (line,) = ax.plot(x, y, **line_style(number) | (_TRAINING if rows == "training" else {}))
+            # Later curves lie on top, and must not hide the first where they agree.
+            width = {"linewidth": 3.2 if number == 0 and table["curve"].nunique() < 5 else 1.4}
+            (line,) = ax.plot(x, y, **line_style(number) | (_TRAINING if rows == "training" else width))
             entries += [] if rows == "training" else [(line, name)]
     if (table["rows"] == "training").any():
-        entries.append((Line2D([], [], color=MUTED, linestyle=":"), "their training rows"))
+        entries.append((Line2D([], [], color=MUTED, linestyle=":"), "training"))
     legend(ax, entries)
     return ax

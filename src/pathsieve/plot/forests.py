@@ -29,7 +29,7 @@ def differences(table: pd.DataFrame, metric: str, ax: Axes | None = None) -> Axe
         f"{shorten(method, 16)} \N{MINUS SIGN} {shorten(baseline, 16)}"
         for method, baseline in zip(shown["method"], shown["baseline"], strict=True)
     )
-    ax = _intervals(shown, "difference", labels, 0.0, "+.2f", ax)
+    ax = _intervals(shown, "difference", labels, 0.0, "+.3f", ax)
     ax.set_xlabel(f"Difference in {metric_title(metric)}")
     return ax
 

@@ -55,7 +55,7 @@ def volcano(table: pd.DataFrame, effect: str = "Effect", ax: Axes | None = None)
     is_marked = np.isfinite(rank)
     size = 4.5 if is_marked.sum() <= _MOST_VECTOR_POINTS else 2.5
     for rows, colour, size_of in [
-        (~is_marked, FAINT, 2.5),
+        (~is_marked, *((FAINT, 2.5) if is_marked.any() else (MUTED, 3))),
         (is_marked & (x < 0), DOWN, size),
         (is_marked & (x >= 0), UP, size),
     ]:

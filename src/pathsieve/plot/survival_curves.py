@@ -13,13 +13,18 @@ _MOST_BANDS, _MOST_CENSOR_MARKS = 4, 200
 
 
 def kaplan_meier_table(time: ArrayLike, event: ArrayLike, groups: ArrayLike) -> pd.DataFrame:
-    """`group time survival low high at_risk events log_rank_p`. Samples that lack a value are left out."""
-    known = pd.DataFrame({"time": np.asarray(time), "event": np.asarray(event), "group": np.asarray(groups)}).dropna()
+    """`group time survival low high at_risk events log_rank_p`. Samples that lack a value are left out.
+
+    Groups are sorted, or keep the order of their categories.
+    """
+    known = pd.DataFrame(
+        {"time": np.asarray(time), "event": np.asarray(event), "group": pd.Categorical(groups)}
+    ).dropna()
     if known.empty:
         return pd.DataFrame()
     curves = {
         str(group): survival_metrics.kaplan_meier(own["time"].to_numpy(), own["event"].to_numpy())
-        for group, own in known.groupby("group")
+        for group, own in known.groupby("group", observed=True)
     }
     test = survival_metrics.log_rank(*(column.to_numpy() for _, column in known.items()))
     return pd.concat(curves, names=["group"]).reset_index("group").reset_index(drop=True).assign(log_rank_p=test.p)
@@ -28,9 +33,9 @@ def kaplan_meier_table(time: ArrayLike, event: ArrayLike, groups: ArrayLike) -> 
 @styled
 def kaplan_meier(table: pd.DataFrame, time_unit: str | None = None, ax: Axes | None = None) -> Axes:
     """Curves from `kaplan_meier_table`, with 95% bands, the log-rank test and the numbers at risk."""
-    ax, groups, entries = axes(ax, 3.4, 2.4), table.groupby("group", sort=False), []
+    ax, groups, entries = axes(ax, 3.6, 2.4), table.groupby("group", sort=False), []
     end = table["time"].max() or 1.0
-    ticks = np.array([tick for tick in MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(0, end) if tick <= end])
+    ticks = np.array([tick for tick in MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(0, end) if tick <= end])
     ax.set(xlim=(0, 1.02 * end), ylim=(0, 1.03), xticks=ticks, ylabel="Share without an event")
     ax.set_xlabel("Time" if time_unit is None else f"Time ({time_unit})")
 
@@ -55,5 +60,6 @@ def kaplan_meier(table: pd.DataFrame, time_unit: str | None = None, ax: Axes | N
         for tick, count in zip(ticks, at_risk[np.searchsorted(time, ticks)], strict=True):
             below(f"{count:,}", tick, number + 1, ha="center")
     p = table["log_rank_p"].iloc[0]
-    legend(ax, entries, None if np.isnan(p) else f"Log-rank {p_text(p)}", 18)
+    if len(entries) > 1:
+        legend(ax, entries, None if np.isnan(p) else f"Log-rank {p_text(p)}", 18)
     return ax

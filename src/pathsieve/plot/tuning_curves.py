@@ -26,6 +26,8 @@ def tuning(table: pd.DataFrame, chosen: Mapping[str, Any] | None = None, ax: Axe
     others = table[[name for name in varied if name != along]]
     names = [", ".join(map(_setting, others.columns, row)) for row in others.to_numpy(dtype=object)]
     curves = sorted(table.groupby(np.array(names), sort=False), key=lambda curve: (sign * curve[1][score]).min())
+    # Sieve may prefer a simpler model to the one that scores best.
+    curves.sort(key=lambda curve: not (chosen or {}).get("model", "").endswith(curve[0]))
     ax, entries = axes(ax, 3.8, 2.6), []
     for number, (name, own) in enumerate(curves[:_MOST_CURVES]):
         marker = "o" if len(own) < 15 else ""
@@ -37,7 +39,7 @@ def tuning(table: pd.DataFrame, chosen: Mapping[str, Any] | None = None, ax: Axe
     if low > 0 and high > 10 * low:
         log_x(ax, low / 1.2, high * 1.2)
     if entries:
-        legend(ax, entries, f"The best {_MOST_CURVES} of {len(curves)}" if len(curves) > _MOST_CURVES else None, 70)
+        legend(ax, entries, f"{_MOST_CURVES} of {len(curves)} curves" if len(curves) > _MOST_CURVES else None, 70)
     ax.set(xlabel=along.replace("_", " "), ylabel=f"Inner {metric_title(score)}")
     return ax
 

@@ -1,6 +1,6 @@
 """The samples, genes and gene sets that went in, and all that was left out."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -10,9 +10,10 @@ import pandas as pd
 from pathsieve import plot
 from pathsieve.domain.covariates import level_names
 from pathsieve.domain.gene_sets import GeneSets
+from pathsieve.domain.outcomes import survival
 from pathsieve.estimators.inputs import Rows
 from pathsieve.messages import counted, examples
-from pathsieve.report.page import Page, Panel
+from pathsieve.report.page import Page, Panel, Part
 from pathsieve.report.run import Run
 
 
@@ -22,7 +23,15 @@ class Step(NamedTuple):
     is_loss: bool = False
 
 
-def add_data(page: Page, run: Run, rows: Rows, subtype: str | None, genes: list[Step], used: tuple[int, str]) -> None:
+def add_data(
+    page: Page,
+    run: Run,
+    rows: Rows,
+    subtype: str | None,
+    genes: list[Step],
+    used: tuple[int, str],
+    coverage: Part = lambda page: None,
+) -> None:
     """`genes` is their flow, and `used` the number of samples at the end of theirs, with what became of them."""
     lost = losses(run, "sample")
     samples = [Step(used[0] + sum(step.number for step in lost), "named in the files"), *lost, Step(*used)]
@@ -32,6 +41,7 @@ def add_data(page: Page, run: Run, rows: Rows, subtype: str | None, genes: list[
         lambda page: page.add("flow", "Samples and genes", caption, {"Samples": samples, "Genes": genes}),
         partial(_outcomes, run, rows, subtype),
         partial(_follow_up, run, rows, subtype),
+        coverage,
         partial(_repairs, run),
     )
 
@@ -41,16 +51,16 @@ def losses(run: Run, kind: str) -> list[Step]:
     return [Step(size, reason, is_loss=True) for reason, size in sizes.items()]
 
 
-def add_coverage(sets: GeneSets | None, genes: Collection[str], page: Page) -> None:
+def add_coverage(sets: GeneSets | None, genes: Sequence[str], page: Page) -> None:
     if sets is None:
         return
-    in_use = set(genes)
-    rows = [(name, len(members), len(in_use.intersection(members))) for name, members in sets.items()]
+    found = sets.positions(genes)
+    rows = [(name, len(members), min(len(found[name]), len(members))) for name, members in sets.items()]
     table = pd.DataFrame(rows, columns=["pathway", "listed", "measured"])
     caption = (
-        f"How much of each set is among the {counted(len(in_use), 'gene')} in use. {(table['measured'] > 0).sum():,} "
+        f"How much of each set is among the {counted(len(genes), 'gene')} in use. {(table['measured'] > 0).sum():,} "
         f"of the {counted(len(table), 'set')} hold one or more, and together they cover "
-        f"{len(in_use & set().union(*sets.values())):,}."
+        f"{len(set().union(*found.values())):,}."
     )
     page.figure("coverage", "Gene-set coverage", caption, [Panel(plot.coverage, table)])
 
@@ -73,13 +83,18 @@ def _outcomes(run: Run, rows: Rows, subtype: str | None, page: Page) -> None:
 
 
 def _follow_up(run: Run, rows: Rows, subtype: str | None, page: Page) -> None:
-    if not run.is_survival:
+    if run.is_survival:
+        times, grouping = rows.y, subtype
+        groups = np.full(len(rows.y), "all") if subtype is None else level_names(rows.table[subtype])
+    elif "time" in run.options:
+        time, event = (run.samples[run.options[name]][rows.used] for name in ("time", "event"))
+        times, grouping, groups = survival(time, event), run.outcome, rows.y
+    else:
         return
-    groups = np.full(len(rows.y), "all") if subtype is None else level_names(rows.table[subtype])
-    table = plot.kaplan_meier_table(rows.y["time"], rows.y["event"], groups)
+    table = plot.kaplan_meier_table(times["time"], times["event"], groups)
     page.figure(
         "survival",
-        "Survival" if subtype is None else f"Survival by {subtype}",
+        "Survival" if grouping is None else f"Survival by {grouping}",
         "Kaplan-Meier curves of the cohort itself, with 95% bands. No model is involved.",
         [Panel(partial(plot.kaplan_meier, time_unit=run.options.get("time-unit")), table)],
     )

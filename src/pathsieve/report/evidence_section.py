@@ -60,10 +60,11 @@ class Evidence:
     def enrichment(self, page: Page) -> None:
         own = gene_sets_of(self._estimator)
         sets = read_gene_sets("hallmark") if own is None else own
-        background = set(self._estimator.eligible_genes_).difference(self._run.left_out("gene")["name"])
-        if len(self._leading) >= len(background) or set().union(*sets.values()).isdisjoint(self._leading):
+        background = sorted(set(self._estimator.eligible_genes_).difference(self._run.left_out("gene")["name"]))
+        matched = {name: [background[at] for at in found] for name, found in sets.positions(background).items()}
+        if len(self._leading) >= len(background) or set().union(*matched.values()).isdisjoint(self._leading):
             return
-        table = over_representation(self._leading, sets, background.union(self._leading))
+        table = over_representation(self._leading, matched, background)
         n_enriched = (table["q"] <= ENRICHED_Q).sum()
         caption = (
             f"{self._which} in {'the hallmark' if own is None else 'your'} gene sets, against the "
@@ -82,7 +83,7 @@ class Evidence:
             effect, test = "Log hazard ratio per unit of expression", "by Cox's model"
             test += "" if subtype is None else f", in the {subtype} where its p is least"
         elif len(targets := self._signature.outcome.targets) == 1:
-            effect, test = "Difference in mean expression", f"{targets[0]} against the other class, by moderated t"
+            effect, test = "Difference in mean expression", f"“{targets[0]}” against the other class, by moderated t"
         else:
             effect, test = "Difference in mean expression", "by moderated t, for the class that it marks best"
         caption = f"Each gene on its own, {test}. The p-values are not adjusted for multiple tests or covariates."

@@ -62,10 +62,16 @@ def fit_text(run: Run, estimator: Any, rows: Rows) -> list[str]:
     return [*sentences, f"The signature has {size_text(signature)}."]
 
 
-def compare_text(run: Run, rows: Rows) -> list[str]:
+def compare_text(run: Run, comparison: Comparison, rows: Rows) -> list[str]:
     first = next(iter(run.estimators.values()))
-    methods = "; ".join(f"{name}: {_described(estimator)}" for name, estimator in run.estimators.items())
-    return [_cohort(run, rows), *_preparation(run, first, first.normalize), f"The methods were {methods}."]
+    used = {
+        one.preprocessing.normalization.method for own in comparison.signatures.values() for one in own if one.genes
+    }
+    return [
+        _cohort(run, rows),
+        *_preparation(run, first, used.pop() if len(used) == 1 else first.normalize),
+        *(f"The method “{name}” was {_described(estimator)}." for name, estimator in run.estimators.items()),
+    ]
 
 
 def resampling_text(run: Run, comparison: Comparison) -> list[str]:

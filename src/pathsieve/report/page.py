@@ -20,10 +20,11 @@ from pathsieve.report.svg import Attributes, draw_svg, inline_svg
 from pathsieve.version import __version__
 
 Files = dict[str, bytes | pd.DataFrame]
+Part = Callable[["Page"], None]
 
 # These keep a page under 3 MB.
 MOST_ROWS, MOST_PANELS = 5000, 16
-_LONGEST_CELL = 160
+_LONGEST_CELL, _MOST_LISTED = 160, 24
 
 
 class Panel(NamedTuple):
@@ -71,7 +72,7 @@ class Page:
         self._cards: list[Card] = []
         self._figures: dict[str, Card] = {}
 
-    def section(self, title: str, *parts: Callable[["Page"], None]) -> None:
+    def section(self, title: str, *parts: Part) -> None:
         """Let each part add its cards. One that fails leaves a note in their place, and the others go on."""
         self._cards = self._sections.setdefault(title, [])
         for part in parts:
@@ -142,7 +143,7 @@ class Page:
 
 def cell_text(value: object) -> str:
     if isinstance(value, tuple | list):
-        return shorten(", ".join(map(cell_text, value)), _LONGEST_CELL)
+        return in_words(value, _MOST_LISTED)
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if pd.isna(value):

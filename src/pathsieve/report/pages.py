@@ -25,8 +25,8 @@ def fit_files(run: Run, estimator: Any, comparison: Comparison | None) -> Files:
         Step(n_read - sum(step.number for step in lost), "open to the method"),
         Step(len(signature.genes), "in the signature"),
     ]
-    add_data(page, run, rows, run.subtype, genes, (len(rows.y), "used to fit the model"))
-    page.section("Data", partial(add_coverage, gene_sets_of(estimator), estimator.eligible_genes_))
+    coverage = partial(add_coverage, gene_sets_of(estimator), estimator.eligible_genes_)
+    add_data(page, run, rows, run.subtype, genes, (len(rows.y), "used to fit the model"), coverage)
     add_signature(page, signature, rows, estimator.tables_.get("network"))
     Evidence(run, estimator, rows).add_to(page)
     sentences = methods.fit_text(run, estimator, rows)
@@ -42,11 +42,11 @@ def fit_files(run: Run, estimator: Any, comparison: Comparison | None) -> Files:
 def compare_files(run: Run, comparison: Comparison) -> Files:
     page, rows = Page(), run.rows(run.subtype)
     genes = [Step(len(run.genes), "in the matrix; any filter ran within each training set")]
-    add_data(page, run, rows, run.subtype, genes, (len(rows.y), "split into training and held-out samples"))
     sets = next(filter(None, map(gene_sets_of, run.estimators.values())), None)
-    page.section("Data", partial(add_coverage, sets, run.genes))
+    used = len(rows.y), "split into training and held-out samples"
+    add_data(page, run, rows, run.subtype, genes, used, partial(add_coverage, sets, run.genes))
     add_comparison(page, run, comparison)
-    sentences = methods.compare_text(run, rows) + methods.resampling_text(run, comparison)
+    sentences = methods.compare_text(run, comparison, rows) + methods.resampling_text(run, comparison)
     page.section("Methods", partial(methods.add_methods, run, sentences))
     return page.render(compare_summary(run, comparison, rows))
 

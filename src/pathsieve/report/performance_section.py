@@ -17,6 +17,7 @@ from pathsieve.report.page import Page, Panel
 from pathsieve.report.run import Run
 
 _TITLE = "Performance"
+_RISK_GROUPS = pd.CategoricalDtype(["low", "high"])
 _ROC = "A curve along the diagonal is chance."
 _PRECISION = "The share of the calls that are right, against the share of the class that is found."
 
@@ -35,7 +36,7 @@ def add_comparison(page: Page, run: Run, comparison: Comparison) -> None:
         partial(_risk_groups, run, predictions[predictions["method"] == best_method(comparison)]),
         partial(_stability, comparison),
         partial(_nulls, comparison),
-        partial(_notes, comparison.notes),
+        partial(_notes, comparison.notes[comparison.notes["method"] != MAJORITY]),
     )
 
 
@@ -90,7 +91,7 @@ def _curves(predictions: pd.DataFrame, scorer: Scorer, training: pd.DataFrame | 
     if not isinstance(scorer, ClassScorer):
         return
     table = plot.curve_table(predictions, scorer, training)
-    note = f" The class is {scorer.labels[1]}." if len(scorer.labels) == 2 else " Classes are averaged."
+    note = f" The class to find is “{scorer.labels[1]}”." if len(scorer.labels) == 2 else " Classes are averaged."
     if training is not None:
         note += " Solid: held-out samples, averaged over splits. Dotted: training samples, which only show overfitting."
     page.figure("roc", "ROC curves", _ROC + note, [Panel(plot.roc, table)])
@@ -135,7 +136,11 @@ def _risk_groups(run: Run, predictions: pd.DataFrame, page: Page) -> None:
     once = predictions.drop_duplicates("sample").dropna(subset="risk_group")
     draw = partial(plot.kaplan_meier, time_unit=run.options.get("time-unit"))
     panels = (
-        Panel(draw, plot.kaplan_meier_table(own["time"], own["event"], own["risk_group"] + " risk"), str(stratum))
+        Panel(
+            draw,
+            plot.kaplan_meier_table(own["time"], own["event"], own["risk_group"].astype(_RISK_GROUPS)),
+            str(stratum),
+        )
         for stratum, own in once.groupby(once.get("stratum", pd.Series("", once.index)))
     )
     page.figure("risk-groups", "Survival by risk group", caption, panels)
@@ -161,7 +166,8 @@ def _stability(comparison: Comparison, page: Page) -> None:
         panels = (Panel(plot.stability, own, method) for method, own in of_kind.groupby("method", sort=False))
         caption = (
             f"The {kind}s that were selected most often when the method was refitted to other training samples. "
-            f"Blue ones are in at least {KEY_SHARE:.0%} of the fits."
+            f"Blue ones are in at least {KEY_SHARE:.0%} of the fits. Ties are in alphabetical order, and the TSV "
+            "has them all."
         )
         page.figure(f"stability-{kind}s", f"Selection frequency of {kind}s", caption, panels)
 
@@ -178,7 +184,7 @@ def _nulls(comparison: Comparison, page: Page) -> None:
 
 def _notes(notes: pd.DataFrame, page: Page) -> None:
     merged = notes.groupby(["method", "note"], sort=False)["metric"].agg(tuple).reset_index()
-    page.table("Notes", "Failures, warnings from the fits, and why a metric is missing.", merged, "notes.tsv")
+    page.table("Notes", "Failures, warnings from the fits, and why a metric is missing.", merged)
 
 
 def _label(method: str) -> str:

@@ -12,6 +12,8 @@ from pathsieve.domain.outcomes import is_survival
 from pathsieve.estimators.inputs import Rows, line_up
 from pathsieve.evaluation.contenders import shared_setting
 
+_LINE = 120
+
 
 class Run(NamedTuple):
     command: str
@@ -21,7 +23,8 @@ class Run(NamedTuple):
     groups: pd.Series | None
     excluded: pd.DataFrame  # kind, name, reason
     estimators: Mapping[str, Any]  # by method name; fitted only for `fit`
-    warnings: Sequence[str] = ()
+    warnings: Sequence[str]
+    samples: pd.DataFrame  # the sample table, for the rows of X
 
     @property
     def is_survival(self) -> bool:
@@ -53,14 +56,15 @@ class Run(NamedTuple):
     def compare_command(self) -> str:
         """For a POSIX shell: the command that measures this fit's method, on its data and with its options."""
         options = dict(self.options)
-        lines = ["pathsieve compare", *(shlex.quote(options.pop(name)) for name in ("expression", "samples"))]
+        words = [shlex.quote(options.pop(name)) for name in ("expression", "samples")]
         method, out = options.pop("method"), Path(options.pop("out"), "compare")
-        words = []
+        lines = ["pathsieve compare"]
         for name, given in {"methods": method, **options, "report": False}.items():
             for value in given if isinstance(given, tuple | list) else [given]:
                 if value is not False:
                     # A value that starts with a hyphen would pass for an option.
                     joint = "=" if str(value).startswith("-") else " "
                     words.append(f"--{name}" + ("" if value is True else joint + shlex.quote(str(value))))
-        lines += [" ".join(words[start : start + 4]) for start in range(0, len(words), 4)]
-        return " \\\n  ".join([*lines, f"--out {shlex.quote(str(out))}"])
+        for word in [*words, f"--out {shlex.quote(str(out))}"]:
+            lines[-1:] = [f"{lines[-1]} {word}"] if len(lines[-1] + word) < _LINE else [lines[-1], word]
+        return " \\\n  ".join(lines)

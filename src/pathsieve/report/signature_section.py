@@ -24,7 +24,7 @@ def add_signature(page: Page, signature: Signature, rows: Rows, learned_network:
         "Signature",
         partial(_terms, signature, terms),
         partial(_coefficients, signature, terms),
-        partial(_overlaps, signature, terms),
+        partial(_overlaps, signature),
         partial(_network, signature, learned_network),
         partial(_heatmap, signature, rows),
     )
@@ -42,12 +42,23 @@ def subtype_of(signature: Signature) -> str | None:
     return next((covariate.name for covariate in signature.preprocessing.covariates if covariate.is_subtype), None)
 
 
+def genes_by_group(signature: Signature) -> dict[str, set[str]]:
+    """The genes that have an effect in each subtype or, if there are none, for each target."""
+    terms, genes = signature.to_frame(), set(signature.genes)
+    parts = {target: terms[terms["target"] == target] for target in signature.outcome.targets}
+    for subtype in (covariate for covariate in signature.preprocessing.covariates if covariate.is_subtype):
+        is_shared = ~terms["partner"].isin(subtype.variables)
+        levels = sorted(zip(subtype.levels or [], subtype.variables, strict=True))
+        parts = {level: terms[is_shared | (terms["partner"] == variable)] for level, variable in levels}
+    return {name: genes & {*own["gene"], *own["partner"]} for name, own in parts.items()}
+
+
 def _meaning(signature: Signature) -> str:
     outcome = signature.outcome
     if not isinstance(outcome, Classes):
         return "A positive coefficient goes with a higher risk."
     if len(outcome.labels) == 2:
-        return f"A positive coefficient points to {outcome.labels[1]}, a negative one to {outcome.labels[0]}."
+        return f"A positive coefficient points to “{outcome.labels[1]}”, a negative one to “{outcome.labels[0]}”."
     return "A positive coefficient points to the class, a negative one away from it."
 
 
@@ -71,25 +82,20 @@ def _terms(signature: Signature, terms: pd.DataFrame, page: Page) -> None:
 
 
 def _coefficients(signature: Signature, terms: pd.DataFrame, page: Page) -> None:
-    has_several = len(signature.outcome.targets) > 1
+    outcome = signature.outcome
+    has_several = len(outcome.targets) > 1
+    ends = [*map(str, outcome.labels)] if isinstance(outcome, Classes) else ["lower risk", "higher risk"]
+    draw = partial(plot.coefficients, ends=() if has_several else ends)
     panels = (
-        Panel(plot.coefficients, plot.largest_terms(own, 8), target if has_several else "")
+        Panel(draw, plot.largest_terms(own, 8), target if has_several else "")
         for target, own in terms[terms["gene"].isin(signature.genes)].groupby("target", sort=False)
     )
     page.figure("coefficients", "Largest coefficients", _meaning(signature), panels)
 
 
-def _overlaps(signature: Signature, terms: pd.DataFrame, page: Page) -> None:
-    genes, subtype = set(signature.genes), subtype_of(signature)
-    if subtype is None:
-        kind, parts = "class", dict(iter(terms.groupby("target", sort=False)))
-    else:
-        (covariate,) = (one for one in signature.preprocessing.covariates if one.is_subtype)
-        is_shared = ~terms["partner"].isin(covariate.variables)
-        levels = zip(covariate.levels or [], covariate.variables, strict=True)
-        kind, parts = "subtype", {level: terms[is_shared | (terms["partner"] == name)] for level, name in levels}
-    table = plot.venn_table({name: genes & {*own["gene"], *own["partner"]} for name, own in parts.items()})
-    if len(parts) > 1 and (subtype is not None or not table.to_numpy().all()):
+def _overlaps(signature: Signature, page: Page) -> None:
+    table, kind = plot.venn_table(genes_by_group(signature)), "class" if subtype_of(signature) is None else "subtype"
+    if table.shape[1] > 1 and (kind == "subtype" or not table.to_numpy().all()):
         caption = (
             f"The number of genes with an effect in each {kind}, and in several. That a gene was selected for only "
             "one does not show that it has no effect in another."
@@ -112,11 +118,14 @@ def _network(signature: Signature, learned: pd.DataFrame | None, page: Page) -> 
             own = edges[edges["target"].isin(targets)]
             is_cut |= len(drawn_edges(own)) < len(pairs)
             panels.append(Panel(plot.network, own, in_words(targets, 2) if len(owners) > 1 else "", _hover(own)))
-    caption = (
-        "A line joins two genes whose product is in the model, and is wider for a larger coefficient. Orange is "
-        "positive and blue negative; dark grey is shared by several classes; pale grey is a learned link with no "
-        f"coefficient. {'Only the largest are drawn. ' * is_cut}network.graphml has every link, for Cytoscape."
-    )
+    notes = {
+        "A line joins two genes whose product is in the model, and is wider for a larger coefficient.": True,
+        "Orange is positive and blue negative.": any(panel.table["target"].nunique() == 1 for panel in panels),
+        "A pale line is a learned link with no coefficient.": (edges["coefficient"] == 0).any(),
+        "Only the largest are drawn.": is_cut,
+        "Point at a gene or a line for more. network.graphml has every link, for Cytoscape.": True,
+    }
+    caption = " ".join(note for note, applies in notes.items() if applies)
     page.figure("network", "Interaction network", caption, panels, "network")
 
 

@@ -16,7 +16,7 @@ from pathsieve.report.methods_section import size_text
 from pathsieve.report.page import Summary, in_words
 from pathsieve.report.performance_section import best_method, headline_rows
 from pathsieve.report.run import Run
-from pathsieve.report.signature_section import ranked_genes
+from pathsieve.report.signature_section import genes_by_group, ranked_genes, subtype_of
 
 _FEW_SAMPLES, _FEW_EVENTS = 10, 20
 
@@ -47,12 +47,15 @@ def fit_summary(run: Run, estimator: Any, rows: Rows, comparison: Comparison | N
         facts += _headline_facts(comparison, method, "held-out ")
         if n_genes and len(comparison.splits) > 1:
             n_key = len(set(comparison.key_genes(method)).intersection(signature.genes))
+            mean_size = np.mean([len(refit.genes) for refit in comparison.signatures[method]])
             cautions.append(
                 f"Of its {counted(n_genes, 'gene')}, {n_key:,} came back in at least {KEY_SHARE:.0%} of the "
-                f"{len(comparison.splits)} refits."
+                f"{len(comparison.splits)} refits, which chose {mean_size:,.0f} genes on average."
             )
         cautions.append(_RESAMPLED)
-    title = f"A {n_genes:,}-gene signature of {run.outcome}" if n_genes else f"No gene signature of {run.outcome}"
+    title = f"{_name(signature)} for {run.outcome}"
+    if not run.is_survival and len(labels := signature.outcome.labels) == 2:
+        title += f": {labels[0]} or {labels[1]}"
     featured = ["coefficients", "roc", "risk-groups", "volcano"]
     return Summary(title, _finding(signature, method, rows), trust, is_measured, facts, cautions, command, featured)
 
@@ -61,7 +64,7 @@ def compare_summary(run: Run, comparison: Comparison, rows: Rows) -> Summary:
     best = best_method(comparison)
     facts = [*_cohort_facts(run, rows), *_headline_facts(comparison, best, f"{best}'s held-out ")]
     trust = (
-        f"Every figure comes from samples that the model had not seen ({comparison.design}). Genes were selected, "
+        f"Every score comes from samples that the model had not seen ({comparison.design}). Genes were selected, "
         "and settings tuned, anew in each training set."
     )
     cautions = _cautions(run, rows)
@@ -73,7 +76,7 @@ def compare_summary(run: Run, comparison: Comparison, rows: Rows) -> Summary:
 
 
 def validate_summary(run: Run, signature: Signature, validation: Validation, rows: Rows) -> Summary:
-    title = f"A {len(signature.genes):,}-gene signature of {run.outcome} in a new cohort"
+    title = f"{_name(signature)} for {run.outcome}, in a new cohort"
     facts, cautions = _cohort_facts(run, rows), _cautions(run, rows)
     if not validation.is_independent:
         trust = "Not measured. Scores on training samples are no measure of performance, so this page shows none."
@@ -89,6 +92,10 @@ def validate_summary(run: Run, signature: Signature, validation: Validation, row
     return Summary(title, _verdict(validation), trust, True, facts, cautions, None, ["roc", "risk-groups", "forest"])
 
 
+def _name(signature: Signature) -> str:
+    return f"A signature of {counted(len(signature.genes), 'gene')}" if signature.genes else "No gene was selected"
+
+
 def _finding(signature: Signature, method: str, rows: Rows) -> str:
     samples = counted(len(rows.y), "sample")
     if not signature.genes:
@@ -97,6 +104,9 @@ def _finding(signature: Signature, method: str, rows: Rows) -> str:
     finding = f"From {samples}, {method} chose {size_text(signature)}."
     if len(signature.genes) > 1:
         finding += f" {in_words(ranked_genes(signature)[:5])} weigh most."
+    if subtype := subtype_of(signature):
+        sizes = (f"{len(genes):,} in {name}" for name, genes in genes_by_group(signature).items())
+        finding += f" By {subtype}, genes with an effect number {in_words(sizes)}."
     if signature.pathways:
         finding += f" The strongest gene set is {next(iter(signature.pathways))}."
     return finding
