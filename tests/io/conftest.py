@@ -1,9 +1,6 @@
 import logging
-from pathlib import Path
 
 import pytest
-
-SHARED_DATA = Path(__file__).parents[3] / "shared" / "data"
 
 
 @pytest.fixture
@@ -26,7 +23,5 @@ def excluded(caplog):
 
 
 @pytest.fixture
-def formats():
-    if not (SHARED_DATA / "formats").is_dir():
-        pytest.skip("the real format samples in ../shared/data are absent")
-    return SHARED_DATA / "formats"
+def formats(data_folder):
+    return data_folder / "formats"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from pathsieve.io.expression import read_expression
-from pathsieve.messages import InputError
+from pathsieve.messages import InputError, PathsieveWarning
 
 CLEAN = "gene\t01005\tZoë\nTP53\t1.5\t-2\nNA\t\t3.25\nMYC\t4\t\n"
 EXPECTED = pd.DataFrame([[1.5, np.nan, 4], [-2, 3.25, np.nan]], index=["01005", "Zoë"], columns=["TP53", "NA", "MYC"])
@@ -46,6 +46,11 @@ SAME_TABLE = {
     "write.table with tabs": CLEAN.removeprefix("gene\t"),
     "write.csv": '"","01005","Zoë"\n"TP53",1.5,-2\n"NA",NA,3.25\n"MYC",4,NA\n',
     "row numbers": ",gene,01005,Zoë\n0,TP53,1.5,-2\n1,NA,,3.25\n2,MYC,4,\n",
+    "ids last": "01005,Zoë,Symbol\n1.5,-2,TP53\n,3.25,NA\n4,,MYC\n",
+    "annotation before the ids": "Chr,gene,01005,Zoë\nchr17,TP53,1.5,-2\nchr1,NA,,3.25\nchr8,MYC,4,\n",
+    "numbered rows": "No.,gene,01005,Zoë\n1,TP53,1.5,-2\n2,NA,,3.25\n3,MYC,4,\n",
+    "totals": "gene,01005,Zoë,Total\nTP53,1.5,-2,-0.5\nNA,,3.25,3.25\nMYC,4,,4\nTOTAL:,5.5,1.25,6.75\n",
+    "totals below the samples": "sample_id,TP53,NA,MYC\n01005,1.5,,4\nZoë,-2,3.25,\nTotal,-0.5,3.25,4\n",
     "Xena": CLEAN.replace("gene", "sample"),
     "samples in rows": "sample_id,TP53,NA,MYC\n01005,1.5,,4\nZoë,-2,3.25,\n",
 }
@@ -79,6 +84,49 @@ def test_annotation_and_summaries_are_left_out_by_name(write, excluded):
     text = "Hugo_Symbol,Entrez_Gene_Id,s1,width\nN_unmapped,,9,\nA,7157,1,80\n,12,5,80\n__no_feature,,9,\n"
     assert read_expression(write(text)).to_dict("index") == {"s1": {"A": 1}}
     assert excluded() == ["Entrez_Gene_Id", "width", "N_unmapped", "__no_feature", "table.txt:4"]
+
+
+@pytest.mark.parametrize(
+    ("large", "small"), [("1,234.5", "0.5"), ("1.234,5", "0,5"), ("1 234,5", "0,5"), ("1'234.5", "0.5")]
+)
+def test_thousands_separators_beside_a_decimal_mark(write, large, small):
+    assert read_expression(write(f"gene;s1\nA;{large}\nB;{small}\n")).to_numpy().tolist() == [[1234.5, 0.5]]
+
+
+@pytest.mark.parametrize("counts", [[1_234_567, 1_200, 7], [*range(1_001, 1_201), 7]])
+@pytest.mark.parametrize("mark", ",.")
+def test_thousands_separators_in_counts(write, counts, mark):
+    text = "gene;s1\n" + "".join(f"G{count};{count:,}\n".replace(",", mark) for count in counts)
+    assert read_expression(write(text)).to_numpy().tolist() == [counts]
+
+
+@pytest.mark.parametrize("date", ["2-Sep", "02-Sep", "Sep-02", "2. Sep", "2-Sep-21", "2021-09-02", "44441"])
+def test_a_date_becomes_its_symbol_again(write, date):
+    others = "".join(f"G{number},1\n" for number in range(20))
+    assert list(read_expression(write(f"gene,s1\n{date},1\n1-Dec,2\n{others}")))[:2] == ["SEPT2", "DEC1"]
+
+
+def test_a_date_of_two_symbols_is_flagged_and_never_averaged(write):
+    with pytest.warns(PathsieveWarning, match=r"'1-Mar', '2-Mar' cannot be restored.*MARC1 or MARCH1"):
+        X = read_expression(write("gene,s1\n1-Mar,1\n2-Mar,2\n1-Mar,3\n3-Mar,4\n"))
+    assert X.to_dict("list") == {"2-Mar": [2], "MARCH3": [4]}
+
+
+def test_entrez_ids_are_no_dates(write):
+    assert list(read_expression(write("gene,s1\n44441,1\n7157,2\n"))) == ["44441", "7157"]
+
+
+def test_y_chromosome_copies_and_probes_of_several_genes_are_left_out(write):
+    text = "gene,s1\nENSG00000002586.20,8\nENSG00000002586.20_PAR_Y,0\nA /// B,1\n"
+    assert read_expression(write(text)).to_dict("list") == {"ENSG00000002586.20": [8]}
+
+
+@pytest.mark.parametrize(
+    ("text", "samples"),
+    [(",TP53,MYC\na,1,2\n", None), (",x,y\nTCGA.05.4249.01,1,2\n", None), (",x,y\nX01,1,2\n", ["01"])],
+)
+def test_the_kind_of_id_shows_that_samples_are_in_rows(write, text, samples):
+    assert read_expression(write(text), samples=samples).to_numpy().tolist() == [[1, 2]]
 
 
 def test_a_known_sample_is_never_annotation(write):
@@ -127,9 +175,9 @@ def test_a_large_table_keeps_every_cell_in_place_and_can_be_edited(write):
         ("gene,s1,s1\nA,1,2\n", "more than once: 's1'"),
         ("ENSG01\t6294\nENSG02\t1\n", "no header"),
         ("s1,s2\n1.5,2\n3,4\n", "numbers where ids are expected"),
-        ("#1.2\n1\t1\nNAME\tDescription\ts1\nA\tna\t1\n", "GCT"),
+        ("#1.2\n2\t1\nNAME\tDescription\ts1\nA\tna\t1\n", "announces 2 genes x 1 samples, but holds 1 x 1"),
         ('!Series_title\t"A study"\n', "GEO"),
-        ("gene_id\tunstranded\tstranded_first\nA\t1\t2\n", "GDC STAR"),
+        ("Hybridization REF\ts1\ts1\ngene\tRPKM\tTPM\nA\t1\t2\n", "measures 'RPKM', 'TPM'"),
         (b"PK\x03\x04\x14\x00", "Excel"),
         (b"PAR1\x15\x04", "Parquet"),
         (bytes(range(256)), "not text"),
@@ -143,7 +191,7 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(write, content, cause
 def test_a_path_that_is_no_file_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"absent\.tsv does not exist"):
         read_expression(tmp_path / "absent.tsv")
-    with pytest.raises(InputError, match="cannot be read"):
+    with pytest.raises(InputError, match="folder with no files"):
         read_expression(tmp_path)
 
 
@@ -162,28 +210,6 @@ def test_what_pandas_writes_is_read_back(tmp_path_factory, samples, genes, separ
     else:
         frame.to_csv(path, sep=separator, index_label="sample_id")
     assert_frame_equal(read_expression(path), frame, rtol=1e-11, atol=0)
-
-
-@pytest.mark.parametrize(
-    ("name", "shape"),
-    [
-        ("cbioportal_data_expression_median.txt", (526, 6)),
-        ("featurecounts.txt", (8, 20)),
-        ("r_write_csv_fpkm.csv", (57, 100)),
-        ("r_write_table_counts.tsv", (10, 500)),
-    ],
-)
-def test_real_files(formats, name, shape):
-    assert read_expression(formats / name).shape == shape
-
-
-@pytest.mark.parametrize("pattern", ["excel_*", "firehose_*", "gct*", "gdc_*", "geo_*", "string_*"])
-def test_real_files_of_other_formats_are_refused(formats, pattern):
-    paths = list(formats.glob(pattern))
-    assert paths
-    for path in paths:
-        with pytest.raises(InputError, match=path.name):
-            read_expression(path)
 
 
 def test_readers_import_no_slow_library():

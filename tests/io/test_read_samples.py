@@ -29,6 +29,8 @@ def test_ids_and_classes_are_kept_as_typed(write):
         "#Id\tGroup\tAge\n#STRING\tSTRING\tNUMBER\n" + CLEAN,
         CLEAN.removeprefix("sample\t"),
         CLEAN.removeprefix("sample"),
+        CLEAN + "Total\t\t114.5\n",
+        "group,age,sample\nNone,53.5,01005\nMálaga,,NA\nNone,61,s3\n",
         '"sample" "group" "age"\n"1" "01005" "None" 53.5\n"2" "NA" "Málaga" NA\n"3" "s3" "None" 61\n',
     ],
 )
@@ -87,12 +89,29 @@ def test_a_quoted_cell_may_hold_separators_and_line_breaks(write):
         ("sample,y\ns1,a\nsample,y\ns2,b\n", "line 3: the header appears a second time"),
         ("s1,tumor\ns2,normal\ns3,tumor\n", "no header"),
         ("sample,y,age\ns1,a,50\ns2,b", "cut short"),
-        ("4 2 1\n# ALL AML\nALL ALL AML AML\n", "CLS"),
+        ("5 2 1\n# ALL AML\nALL ALL AML AML\n", "announces 5 samples"),
+        ("4 2 1\n# ALL AML\n1 1 0 0\n", "unclear which of the labels"),
+        ("#numeric\n#dose\n1.5 2 3\n", "continuous"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_name_and_the_cause(write, text, cause):
     with pytest.raises(InputError, match=rf"table\.txt.*{cause}"):
         read_samples(write(text))
+
+
+def test_the_ids_of_the_matrix_find_the_column_of_ids(write):
+    path = write("accession,title,y\nGSM1,left,a\nGSM2,right,b\n")
+    assert read_samples(path)["y"].to_dict() == {"GSM1": "a", "GSM2": "b"}
+    assert read_samples(path, samples=["right", "left"])["y"].to_dict() == {"left": "a", "right": "b"}
+    assert list(read_samples(path, sample_column="title")) == ["accession", "y"]
+
+
+@pytest.mark.parametrize("labels", ["ALL AML ALL", "0 1 0", "a b a"])
+def test_a_cls_file_labels_the_samples_in_their_order(write, labels):
+    path = write(f"3 2 1\n# ALL AML\n{labels}\n")
+    assert read_samples(path, samples=["c", "a", "b"])["class"].to_dict() == {"c": "ALL", "a": "AML", "b": "ALL"}
+    with pytest.raises(InputError, match="3 labels for 2 samples"):
+        read_samples(path, samples=["a", "b"])
 
 
 def test_real_files(formats):

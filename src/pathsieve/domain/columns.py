@@ -91,7 +91,7 @@ def _renamed_to(table: pd.DataFrame, genes: Sequence[str], clinical: Collection[
 
 def numbers_of(table: pd.DataFrame, names: list[str] | pd.Index) -> np.ndarray:
     """A fresh array with one row for each name. Missing cells and absent columns are NaN."""
-    chosen = table.reindex(columns=names)
+    chosen = table if names is table.columns else table.reindex(columns=names)
     try:
         values = np.array(chosen.to_numpy(dtype=float, na_value=np.nan).T, order="C")
         wrong = np.isinf(values)

@@ -49,6 +49,12 @@ def match_genes(wanted: Collection[str], available: Sequence[str]) -> dict[str, 
     return matches
 
 
+def share_of_genes(names: Sequence[str]) -> float:
+    """The share of the names that are human genes, or Ensembl ids of any species."""
+    found = [bool(symbols or ENSEMBL.fullmatch(name)) for name, symbols in zip(names, _meanings(names), strict=True)]
+    return sum(found) / max(len(found), 1)
+
+
 def kinds_of_id(genes: Sequence[str]) -> Counter[str]:
     """How many of the genes are named in each way."""
 

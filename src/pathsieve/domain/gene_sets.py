@@ -22,12 +22,16 @@ class IndexedSets(NamedTuple):
     members: list[np.ndarray]
 
 
+def require_few_sets(what: object, n_sets: int) -> None:
+    if n_sets > MOST_SETS:
+        raise InputError(f"{what} has {n_sets:,} gene sets. The limit is {MOST_SETS:,}.")
+
+
 class GeneSets(Mapping[str, tuple[str, ...]]):
     """An immutable mapping from set name to genes, both sorted, so that their order never matters."""
 
     def __init__(self, sets: Mapping[str, Iterable[object]]) -> None:
-        if len(sets) > MOST_SETS:
-            raise InputError(f"There are {len(sets):,} gene sets. The limit is {MOST_SETS:,}.")
+        require_few_sets("The collection", len(sets))
         for name, genes in sets.items():
             if isinstance(genes, str):
                 raise InputError(f"Gene set {name!r} is one string; give a list of genes.")

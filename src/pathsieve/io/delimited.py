@@ -1,16 +1,18 @@
 """From a delimited file to a rectangle with a header and ids in its first column."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from statistics import median_high, mode
 from typing import Self
 
-from pathsieve.io.cells import MISSING, is_id_heading, is_number
-from pathsieve.io.rows import ROWS_INSPECTED, Row, detect_separator, split_rows
-from pathsieve.io.text import read_lines
+from pathsieve.io.binary import sheet_rows
+from pathsieve.io.cells import MISSING, counts_rows, is_id_heading, is_number
+from pathsieve.io.rows import ROWS_INSPECTED, Row, detect_separator, row_of, split_rows
+from pathsieve.io.text import Format, Source
 from pathsieve.messages import InputError, counted, examples, note_excluded
 
 
@@ -28,7 +30,20 @@ class Table:
         return [row.text[: row.text.find("\t")].strip() for row in self.rows]
 
     def column(self, position: int) -> list[str]:
+        if position == 0:
+            return self.ids
         return [row.text.split("\t", position + 1)[position].strip() for row in self.rows]
+
+    def with_ids(self, ids: list[str], positions: list[int]) -> Self:
+        """These ids, then the columns at these positions."""
+        kept = self.without_columns(set(range(len(self.header))).difference(positions))
+        for at, (name, row) in enumerate(zip(ids, kept.rows, strict=True)):
+            kept.rows[at] = Row(row.line, f"{name}\t{row.text}")
+        return replace(kept, header=["id", *kept.header])
+
+    def transposed(self) -> Self:
+        header, *cells = zip(self.header, *(row.cells for row in self.rows), strict=True)
+        return replace(self, header=["id", *header[1:]], rows=[row_of(self.rows[0].line, row) for row in cells])
 
     def without_columns(self, positions: Collection[int]) -> Self:
         if not positions:
@@ -43,19 +58,43 @@ class Table:
 
 
 def read_table(path: Path) -> Table:
-    lines = read_lines(path)
+    return table_from_rows(path, *rows_and_separator(Source(path, "a table", Format.TEXT, Format.WORKBOOK)))
+
+
+def rows_and_separator(source: Source, sheet: str | None = None) -> tuple[list[Row], str]:
+    if source.format == Format.WORKBOOK:
+        return sheet_rows(source, sheet), "\t"
+    if sheet is not None:
+        raise InputError(f"{source.path} is {source.format}, which has no sheets.")
+    lines = source.take_lines()
     separator = detect_separator(lines)
-    rows = split_rows(path, lines, separator)
+    return split_rows(source.path, lines, separator), separator
+
+
+def table_from_rows(path: Path, rows: list[Row], separator: str) -> Table:
     start = _find_header(path, rows)
     note_excluded("line", (f"{path.name}:{row.line}" for row in rows[:start]), "skipped (above the header)")
     body = [row for row in rows[start + 1 :] if not (row.text.startswith("#") and row.filled_width == 1)]
-    if not body:
-        raise InputError(f"{path} has a header and no rows of data.")
-    header = _align_header(path, rows[start], body)
-    table = Table(path, separator, header, [_fit_to_header(path, row, len(header)) for row in body])
+    table = table_under_header(path, separator, _align_header(path, rows[start], body) if body else [], body)
     table = _without_row_numbers(_without_empty_columns(table))
     _require_header(table, rows[start].line)
     return table
+
+
+def table_under_header(path: Path, separator: str, header: list[str], body: list[Row]) -> Table:
+    if not body:
+        raise InputError(f"{path} has a header and no rows of data.")
+    if len(header) < 2:
+        raise _no_table(path)
+    return Table(path, separator, header, [_fit_to_header(path, row, len(header)) for row in body])
+
+
+def position_of(name: str, header: Sequence[str], path: Path) -> int:
+    if name not in header:
+        close = get_close_matches(name, header, n=3)
+        hint = f"Did you mean {examples(close)}?" if close else f"It has {examples(header, 20)}."
+        raise InputError(f"{path} has no column {name!r}. {hint}")
+    return header.index(name)
 
 
 def repeated(names: Iterable[str]) -> list[str]:
@@ -75,7 +114,7 @@ def _find_header(path: Path, rows: list[Row]) -> int:
     inspected = [position for position, row in enumerate(rows) if row.text[0] != "#"][:ROWS_INSPECTED]
     widths = [rows[position].filled_width for position in inspected]
     if max(widths, default=0) < 2:
-        raise InputError(f"{path} holds no table: it needs a column of ids and a column of values.")
+        raise _no_table(path)
     usual_width = median_high(width for width in widths if width > 1)
     first = next(position for position in inspected if rows[position].filled_width >= usual_width)
     if first == 0 or _starts_with_heading(rows[first]):
@@ -147,8 +186,7 @@ def _without_row_numbers(table: Table) -> Table:
     """R and pandas write row numbers before the ids unless told not to."""
     if table.header[0] or not any(map(is_id_heading, table.header[1:2])):
         return table
-    numbers = [str(number) for number in range(len(table.rows) + 1)]
-    if table.ids not in (numbers[:-1], numbers[1:]):
+    if not counts_rows(table.ids):
         return table
     note_excluded("column", [f"{table.path.name}:1"], "left out (row numbers)")
     return table.without_columns({0})
@@ -157,11 +195,15 @@ def _without_row_numbers(table: Table) -> Table:
 def _require_header(table: Table, line: int) -> None:
     corner, *names = table.header
     if not names:
-        raise InputError(f"{table.path} holds no table: it needs a column of ids and a column of values.")
+        raise _no_table(table.path)
     if corner and not is_id_heading(corner) and all(is_number(name) or name in MISSING for name in names):
         raise missing_header(table)
     if "" in names:
         raise InputError(f"{table.path}, line {line}: column {names.index('') + 2} has values and no name.")
+
+
+def _no_table(path: Path) -> InputError:
+    return InputError(f"{path} holds no table: it needs a column of ids and a column of values.")
 
 
 def missing_header(table: Table) -> InputError:

@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -34,6 +34,11 @@ class Row(NamedTuple):
         return self.text.rstrip().count("\t") + 1
 
 
+def row_of(line: int, cells: Iterable[str]) -> Row:
+    """A tab or line break inside a cell becomes a space."""
+    return Row(line, "\0".join(cells).replace("\t", " ").replace("\n", " ").replace("\0", "\t"))
+
+
 def detect_separator(lines: list[str]) -> str:
     """The separator that cuts most lines into equally many cells; spaces are the last resort."""
     inspected = list(islice((line for line in lines if line.strip() and line[0] != "#"), ROWS_INSPECTED))
@@ -47,24 +52,34 @@ def detect_separator(lines: list[str]) -> str:
 
 
 def split_rows(path: Path, lines: list[str], separator: str) -> list[Row]:
-    """The rows that hold something. A tab or line break inside a cell becomes a space."""
+    """The rows that hold something."""
     rows = []
     numbered = enumerate(lines, start=1)
     for number, line in numbered:
-        if '"' in line and not line.startswith("#"):
+        last_quote = -1 if line.startswith("#") else line.rfind('"')
+        if last_quote < 0:
+            text = _with_tabs(line, separator)
+        elif _quotes_only_the_id(line, last_quote, separator):
+            text = line[1:last_quote].replace("\t", " ") + "\t" + _with_tabs(line[last_quote + 2 :], separator)
+        else:
             cells = _unquote(chain([line], (following for _, following in numbered)), separator)
             if cells is None:
                 raise InputError(f"{path}, line {number}: a quotation mark is never closed.")
-            text = "\t".join(cells)
-        elif separator == " ":
-            text = "\t".join(line.split())
-        elif separator == "\t":
-            text = line
-        else:
-            text = line.replace("\t", " ").replace(separator, "\t")
-        if text.strip():
+            text = row_of(number, cells).text
+        if text and not text.isspace():
             rows.append(Row(number, text))
     return rows
+
+
+def _with_tabs(line: str, separator: str) -> str:
+    if separator == " ":
+        return "\t".join(line.split())
+    return line if separator == "\t" else line.replace("\t", " ").replace(separator, "\t")
+
+
+def _quotes_only_the_id(line: str, last_quote: int, separator: str) -> bool:
+    """As R and GEO write a row of numbers, which is far quicker to take whole than cell by cell."""
+    return line[0] == '"' and line.find('"', 1) == last_quote and line.startswith(separator, last_quote + 1)
 
 
 def _count_unquoted(line: str, separator: str) -> int:
@@ -78,6 +93,4 @@ def _unquote(lines: Iterator[str], separator: str) -> list[str] | None:
         cells = next(csv.reader(ended, delimiter=separator, skipinitialspace=True))
     except csv.Error:
         return None
-    if _PAST_THE_END in cells[-1]:
-        return None
-    return [cell.replace("\t", " ").replace("\n", " ") for cell in cells]
+    return None if _PAST_THE_END in cells[-1] else cells
