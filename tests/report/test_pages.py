@@ -166,7 +166,7 @@ def test_a_report_that_fails_keeps_the_model(study, tmp_path, monkeypatch, capsy
 def test_a_page_is_bounded_and_its_file_names_are_distinct():
     page, names = Page(), [f"ENSG{number:011}" for number in range(10 * MOST_ROWS)]
     terms = pd.DataFrame({"gene": names, "partner": names, "class": "adenocarcinoma", "coefficient": 0.123456})
-    panels = [Panel(lambda table, ax: ax.set_axis_off() or ax, terms, label) for label in ["A", "a", "../a"] * 9]
+    panels = [Panel(lambda table, ax: ax.set_axis_off() or ax, terms, label) for label in ["A", "a", "../a"] * 15]
     page.section("All", lambda page: page.table("Terms", "", terms, limit=MOST_ROWS))
     page.section("All", lambda page: page.figure("blank", "Blank", "", panels))
     files = page.render(Summary("", "", "", False, []))

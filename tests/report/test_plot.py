@@ -48,6 +48,12 @@ def test_the_numbers_at_risk_count_those_still_followed():
     assert shown == [(y["time"] >= tick).sum() for tick in ax.get_xticks()]
 
 
+def test_the_heat_map_sorts_samples_and_genes_whatever_they_are_called():
+    table = plot.heatmap_table(pd.DataFrame({"group": [1, 0, 1, 0], "sample": [0, 1, 0, 1]}), list("baba"))
+    assert table.index.tolist() == [(1, "a"), (3, "a"), (0, "b"), (2, "b")]
+    assert list(table) == ["sample", "group"]
+
+
 def test_the_venn_diagram_counts_each_region():
     ax = plot.venn(plot.venn_table({"A": "abcd", "B": "cdefg", "C": "dh"}), ax=own_axes())
     assert [text.get_text() for text in ax.texts] == ["A (4)", "B (5)", "C (2)", *"2311001"]

@@ -151,7 +151,7 @@ def _curves(member: np.ndarray, probability: np.ndarray) -> np.ndarray:
     hits, calls = np.bincount(threshold, member).cumsum(), np.bincount(threshold).cumsum()
     recall, false_rate = hits / hits[-1], (calls - hits) / (calls[-1] - hits[-1])
     sensitivity = np.interp(_GRID, np.r_[0, false_rate], np.r_[0, recall])
-    return np.array([sensitivity, (hits / calls)[np.searchsorted(recall, _GRID - 1e-12)]])
+    return np.array([sensitivity, (hits / calls)[np.searchsorted(recall, np.abs(_GRID - 1e-12))]])
 
 
 def _unit_square(ax: Axes | None, xlabel: str, ylabel: str, diagonal: bool) -> Axes:

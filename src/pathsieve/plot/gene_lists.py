@@ -58,7 +58,9 @@ def venn(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     n_lists = table.shape[1]
     if n_lists not in _CENTRES:
         holders = (table.columns[row] for row in table.to_numpy(dtype=bool))
-        overlaps = pd.Series([f"only {' & '.join(names)}" for names in holders]).value_counts()
+        overlaps = pd.Series(
+            ["all" if len(names) == n_lists else f"only {' & '.join(names)}" for names in holders]
+        ).value_counts()
         return counts(pd.DataFrame({"group": overlaps.index, "samples": overlaps}).head(MOST_SETS), ax=ax)
     bottom, top = (-1.05, 1.3) if n_lists == 2 else (-1.95, 1.65)
     ax = axes(ax, 3.6, top - bottom)

@@ -15,7 +15,7 @@ def heatmap_table(X: pd.DataFrame, groups: ArrayLike) -> pd.DataFrame:
     """X (samples x genes) as z-scores. Samples are sorted by group, and genes by the group that has most of them."""
     scores = ((X - X.mean()) / X.std().replace(0, 1)).fillna(0).round(3)
     scores.index = pd.MultiIndex.from_arrays([X.index, np.asarray(groups).astype(str)], names=["sample", "group"])
-    means = scores.groupby("group").mean().to_numpy()
+    means = scores.groupby(level="group").mean().to_numpy()
     samples = np.argsort(scores.index.get_level_values("group"), kind="stable")
     return scores.iloc[samples, np.lexsort((-means.max(axis=0), means.argmax(axis=0)))]
 

@@ -51,8 +51,7 @@ def fit_text(run: Run, estimator: Any, rows: Rows) -> list[str]:
     sentences = [
         _cohort(run, rows),
         *_preparation(run, estimator, normalised),
-        f"{counted(len(estimator.eligible_genes_), 'gene')} passed the filters.",
-        f"The signature was learned by {_described(estimator)}.",
+        f"The signature was learned from {counted(len(estimator.eligible_genes_), 'gene')} by {_described(estimator)}.",
     ]
     if {"tuning", "cutoffs"} & set(estimator.tables_) and isinstance(estimator.cv, int):
         strata = survival_strata(rows.y, rows.groups) if run.is_survival else pd.factorize(rows.y)[0]
@@ -163,11 +162,11 @@ def _preparation(run: Run, estimator: Any, normalised: str) -> list[str]:
     elif sets := next(filter(None, given), None):
         name = options.get("gene-sets", "")
         source = f"{_COLLECTIONS[name]}, as in MSigDB (Subramanian et al. 2005)" if name in _COLLECTIONS else None
-        sentences.append(f"{counted(len(sets), 'gene set')} came from {source or Path(name).name or 'a file'}.")
+        sentences.append(f"The {counted(len(sets), 'gene set')} came from {source or Path(name).name or 'a file'}.")
     if "network" in options and any(getattr(one, "network", None) is not None for one in run.estimators.values()):
         sentences.append(f"Known interactions came from {Path(options['network']).name}.")
     if estimator.covariates:
-        sentences.append(f"The clinical variables were {in_words(estimator.covariates, 30)}.")
+        sentences.append(f"Models also included {in_words(estimator.covariates, 30)}.")
     if (subtype := run.subtype) is not None:
         sentences.append(f"A gene's effect could differ by {subtype}.")
     if (balance := getattr(estimator, "balance", None)) in _BALANCED:

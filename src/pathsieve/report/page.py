@@ -23,7 +23,8 @@ Files = dict[str, bytes | pd.DataFrame]
 Part = Callable[["Page"], None]
 
 # These keep a page under 3 MB.
-MOST_ROWS, MOST_PANELS = 5000, 16
+MOST_ROWS, MOST_PANELS = 5000, 40
+_MOST_BYTES_IN_A_CARD, _MOST_FEATURED_PANELS = 1_000_000, 16
 _LONGEST_CELL, _MOST_LISTED = 160, 24
 
 
@@ -90,14 +91,17 @@ class Page:
         """Save each panel as SVG and TSV, and show them in one card. Those with nothing to draw are left out."""
         wanted, drawn = [panel for panel in panels if not panel.table.empty], []
         for draw, table, label, attributes in wanted[:MOST_PANELS]:
+            if sum(len(panel.svg) for panel in drawn) > _MOST_BYTES_IN_A_CARD:
+                break
             stem, svg = self._free_stem(f"{name} {label}"), draw_svg(partial(draw, table))
             numbers = table.reset_index(allow_duplicates=True) if any(table.index.names) else table
             self.files |= {f"figures/{stem}.svg": svg, f"figures/{stem}.tsv": numbers}
             drawn.append(Drawn(stem, shorten(label, 40), svg, attributes))
-        if len(wanted) > MOST_PANELS:
-            caption += f" The first {MOST_PANELS} of {len(wanted)} panels are drawn; pathsieve.plot draws any other."
+        if len(drawn) < len(wanted):
+            caption += f" The first {len(drawn)} of {len(wanted)} panels are drawn; pathsieve.plot draws any other."
         if drawn:
             self.add(kind, title, caption, drawn)
+        if 0 < len(drawn) <= _MOST_FEATURED_PANELS:
             self._figures[name] = self._cards[-1]
 
     def table(self, title: str, caption: str, table: pd.DataFrame, file: str | None = None, limit: int = 500) -> None:
