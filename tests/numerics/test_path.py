@@ -119,6 +119,18 @@ def test_ridge_on_components_solves_the_full_problem(family, n_genes):
 
 
 @every_family
+@pytest.mark.parametrize("n_genes", [10, 90])
+def test_a_ridge_fold_on_borrowed_components_is_ridge_on_its_own_rows(family, n_genes):
+    X, outcome = study(family, 40, n_genes)
+    train, columns, targets = np.arange(40) % 4 != 1, np.arange(n_genes), outcome.loss.targets
+    loss, ridge = outcome._replace(weights=1.0 * train).loss, 1.0 * (columns > 0)
+    borrowed = open_path(make_design(X), outcome.loss, separable(columns, targets, ridge=ridge)).on_rows(loss, 1e-3)
+    own = open_path(make_design(X), loss, separable(columns, targets, ridge=ridge * X.var(0) / X[train].var(0)))
+    ours, expected = (path.settle_at(0.3, 1e-7).eta for path in (borrowed, own))
+    np.testing.assert_allclose(ours - ours[:, :1], expected - expected[:, :1], atol=1e-4)
+
+
+@every_family
 @pytest.mark.parametrize("weights", [{"l1": 1.0}, {"ridge": 1.0}])
 def test_only_constant_columns_give_the_null_model(family, weights):
     _, outcome = study(family, 20, 3)

@@ -1,12 +1,12 @@
 """Learn from denoised rows, and judge the result on the rows as they were measured."""
 
 from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
 import numpy as np
 
 from pathsieve.numerics.design import Design, make_design
-from pathsieve.numerics.path import TOLERANCE, Path
-from pathsieve.numerics.penalty import Penalty
+from pathsieve.numerics.path import Path
 from pathsieve.numerics.tuning import Fold, Training
 
 
@@ -15,8 +15,8 @@ class _Denoised(Training):
     stacked: Training = field(kw_only=True)  # the denoised rows, then the measured ones with weight 0
     stacked_design: Design = field(kw_only=True)
 
-    def path(self, design: Design, penalty: Penalty, fold: int | None, tolerance: float = TOLERANCE) -> Path:
-        return self.stacked.path(self.stacked_design, penalty, fold, tolerance)
+    def path(self, design: Design, *arguments: Any, **options: Any) -> Path:
+        return self.stacked.path(self.stacked_design, *arguments, **options)
 
 
 def learning_from(denoised: np.ndarray, training: Training) -> Training:

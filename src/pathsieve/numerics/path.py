@@ -63,6 +63,11 @@ class Path:
             del self._groups
             self._fit_unpenalised_terms()
 
+    def start_from(self, largest_lambda: float) -> None:
+        """Take the null model as the solution at this lambda."""
+        self.largest_lambda = largest_lambda
+        self._recent = [self.null._replace(strength=largest_lambda)] * 2
+
     def extend(self, lambdas: np.ndarray) -> None:
         """Append the solutions at `lambdas`, which fall."""
         missed = np.zeros(len(self._entry), dtype=bool)
@@ -109,6 +114,11 @@ class Path:
         if sum(array.nbytes for array in self._groups) > _KEPT_BYTES:
             del self._groups, self._terms
 
+    @property
+    def is_slow_to_resume(self) -> bool:
+        """Whether a rest drops orthonormal bases, which cost more to rebuild than a whole path does to follow."""
+        return self._groups.bases.nbytes > _KEPT_BYTES
+
     @cached_property
     def _groups(self) -> Groups:
         penalty = self.penalty
@@ -144,8 +154,7 @@ class Path:
         self.null = solutions[0] if solutions else null
         self._entry = self._rough_entry_lambdas(self.loss.residual(self.null.eta)[None])[0]
         # A little above the rough value, so that the first solution is exactly the null model.
-        self.largest_lambda = float(self._entry[np.isfinite(self._entry)].max(initial=0.0)) * (1 + 1e-5)
-        self._recent = [self.null._replace(strength=self.largest_lambda)] * 2
+        self.start_from(float(self._entry[np.isfinite(self._entry)].max(initial=0.0)) * (1 + 1e-5))
 
     def _expected_to_enter(self, strength: float) -> np.ndarray:
         fall = max(self._recent[-1].strength - strength, 0.0)

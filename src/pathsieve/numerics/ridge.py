@@ -77,8 +77,19 @@ class RidgePath(Path):
         super().__init__(make_design(scores), loss, joined(*reduced), tolerance)
 
         pulls = (part.pull(row) for (part, _), row in zip(self._parts, loss.residual(self.null.eta), strict=True))
-        self.largest_lambda = _GLMNET_RIDGE_START * max(float(np.abs(pull).max(initial=0.0)) for pull in pulls)
-        self._recent = [self.null._replace(strength=self.largest_lambda)] * 2
+        self.start_from(_GLMNET_RIDGE_START * max(float(np.abs(pull).max(initial=0.0)) for pull in pulls))
+
+    def on_rows(self, loss: Loss, tolerance: float) -> Path:
+        """The path of a fold, for its linear predictors alone.
+
+        Ridge is unchanged by rotation, so the components of all rows serve any subset of them. The genes keep
+        the scale that they have in all rows.
+        """
+        here, there = self.design.inverse_scale, self.design.standardised(loss.weights).inverse_scale
+        ratio = np.divide(there, here, out=np.ones(len(here)), where=there * here > 0)[self.penalty.column]
+        path = Path(self.design, loss, self.penalty._replace(ridge=self.penalty.ridge * ratio**2), tolerance)
+        path.start_from(self.largest_lambda)
+        return path
 
     def coefficients(self, solution: Solution) -> np.ndarray:
         reduced = super().coefficients(solution)

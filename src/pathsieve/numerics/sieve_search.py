@@ -1,6 +1,7 @@
 """Cross-validate one of Sieve's candidates. Each fold learns its pairs and its weights from its own rows alone."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -108,7 +109,7 @@ class Search:
         space, training = self.space, self.space.training
         products: dict[int | None, Products] = {}
 
-        def open_fold(fold: int | None) -> Path:
+        def open_fold(fold: int | None, whole: Path | None = None) -> Path:
             state = None if parent is None else parent.folds[fold]
             if state is None or scale is None:
                 products[fold] = space.products(structure, None if state is None else state.evidence)
@@ -116,13 +117,12 @@ class Search:
             else:
                 products[fold] = state.products
                 penalty = _reweighted(space.penalty(structure, state.products), state, scale)
-            return training.path(
-                space.design(products[fold]), penalty, fold, TOLERANCE if fold is None else _FOLD_TOLERANCE
-            )
+            tolerance = TOLERANCE if fold is None else _FOLD_TOLERANCE
+            return training.path(space.design(products[fold]), penalty, fold, tolerance, whole)
 
         whole, is_ridge = open_fold(None), structure == RIDGE
         lambdas = _lambdas(whole, is_ridge)
-        deviance, paths = walk_folds(training, open_fold, lambdas, lambda _: None, _PATIENCE)
+        deviance, paths = walk_folds(training, partial(open_fold, whole=whole), lambdas, lambda _: None, _PATIENCE)
         whole.extend(lambdas[: int(np.argmin(deviance)) + 1 if len(deviance) else 0])
         if not whole.solutions:
             raise InputError("The fit does not converge even without genes. Check the covariates.")

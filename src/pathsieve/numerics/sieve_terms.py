@@ -78,9 +78,8 @@ class TermSpace:
             shape=(len(sets), self.n_genes),
         )
         genes, covariates = np.split(training.X.T, [self.n_genes])
-        X = np.vstack([genes, self._averaging @ genes, covariates], dtype=np.float32).T
-        self.training = replace(training, X=X, n_genes=self.n_genes + len(sets))
-        self._design = make_design(X)
+        self._design = make_design(np.vstack([genes, self._averaging @ genes, covariates], dtype=np.float32).T)
+        self.training = replace(training, X=self._design.variables[:-1].T, n_genes=self.n_genes + len(sets))
 
     def design(self, products: Products) -> Design:
         return self._design.with_pairs(products.columns)

@@ -14,7 +14,7 @@ from pathsieve.numerics.design import NO_PAIRS, Design, make_design
 from pathsieve.numerics.losses import COX, Loss
 from pathsieve.numerics.path import TOLERANCE, Path, Solution
 from pathsieve.numerics.penalty import Penalty
-from pathsieve.numerics.ridge import open_path
+from pathsieve.numerics.ridge import RidgePath, open_path
 from pathsieve.numerics.threads import map_on_threads
 
 Balance = Literal["none", "weights", "rose"]
@@ -53,8 +53,18 @@ class Training:
     def of_genes(self, genes: np.ndarray) -> "Training":
         return replace(self, X=self.X[:, np.r_[genes, self.covariate_columns]], n_genes=len(genes))
 
-    def path(self, design: Design, penalty: Penalty, fold: int | None, tolerance: float = TOLERANCE) -> Path:
-        """The path of one fold's training rows, or of all rows. Balancing sees no other row."""
+    def path(
+        self,
+        design: Design,
+        penalty: Penalty,
+        fold: int | None,
+        tolerance: float = TOLERANCE,
+        whole: Path | None = None,
+    ) -> Path:
+        """The path of one fold's training rows, or of all rows. Balancing sees no other row.
+
+        `whole` is the same path on all rows. A ridge fold borrows its components, and then has no coefficients.
+        """
         loss = self.loss
         weights = loss.weights if fold is None else loss.weights * self.folds[fold].train
         if self.balance == "weights":
@@ -66,6 +76,8 @@ class Training:
             design = make_design(np.vstack([synthetic, self.X]), design.pairs)
             weights = np.r_[np.ones(len(classes)), np.zeros(len(weights))]
             loss = loss._replace(outcome=np.r_[classes, loss.outcome])
+        if isinstance(whole, RidgePath) and self.balance != "rose":
+            return whole.on_rows(loss.reweighted(weights), tolerance)
         return open_path(design, loss.reweighted(weights), penalty, tolerance)
 
     def held_out_deviance(self, fold: int, predictors: Sequence[np.ndarray]) -> np.ndarray:
@@ -130,7 +142,8 @@ def fit_tuned(
         def report(n_done: int, number: int = number, total: int = len(grid)) -> None:
             note_progress(stage, number * total + n_done, len(penalties) * total)
 
-        curves.append(cross_validate(training, design, penalty, grid, report, stop_early=lambdas is None))
+        stop_early = lambdas is None and not path.is_slow_to_resume
+        curves.append(cross_validate(training, design, penalty, grid, report, stop_early, path))
     choice = int(np.argmin([curve.deviance.min() for curve in curves]))
     path, strength = paths[choice], curves[choice].lambdas[curves[choice].best]
     solution = path.settle_at(strength, _FINAL_TOLERANCE)
@@ -155,10 +168,12 @@ def cross_validate(
     lambdas: np.ndarray,
     report: Callable[[int], None],
     stop_early: bool,
+    whole: Path | None = None,
 ) -> Curve:
     """The curve of one penalty, which is the same in every fold."""
     patience = _PATIENCE if stop_early else len(lambdas)
-    deviance, paths = walk_folds(training, partial(training.path, design, penalty), lambdas, report, patience)
+    open_fold = partial(training.path, design, penalty, whole=whole)
+    deviance, paths = walk_folds(training, open_fold, lambdas, report, patience)
     held_out_eta = np.zeros((training.loss.n_targets, len(training.X)))
     if len(deviance) == 0:
         if training.folds:
@@ -178,7 +193,7 @@ def walk_folds(
 ) -> tuple[np.ndarray, dict[int, Path]]:
     """Take all folds down their paths in step, until one is cut or the deviance is `patience` past its minimum."""
     paths: dict[int, Path] = {}
-    deviance, stage = np.empty(0), min(_STAGE, patience + 1)
+    deviance, stage = np.empty(0), min(_STAGE, patience + 1) if patience < len(lambdas) else len(lambdas)
 
     def advance(fold: int) -> np.ndarray:
         if fold not in paths:
