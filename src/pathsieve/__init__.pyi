@@ -3,6 +3,10 @@ from .domain.gene_ids import gene_symbols as gene_symbols
 from .domain.gene_sets import GeneSets as GeneSets
 from .domain.network import Network as Network
 from .domain.outcomes import survival as survival
+from .domain.outcomes import survival_classes as survival_classes
+from .domain.sample_ids import join_samples as join_samples
+from .domain.sample_ids import patients as patients
+from .domain.sample_ids import primary_tumours as primary_tumours
 from .domain.signature import Signature as Signature
 from .domain.signature import load as load
 from .estimators.baselines import BaselineClassifier as BaselineClassifier
@@ -37,6 +41,7 @@ from .io.example import example_paths as example_paths
 from .io.expression import read_expression as read_expression
 from .io.gene_sets import read_gene_sets as read_gene_sets
 from .io.network import read_network as read_network
+from .io.repositories import fetch as fetch
 from .io.samples import read_samples as read_samples
 from .messages import InputError as InputError
 from .messages import PathsieveWarning as PathsieveWarning

@@ -12,7 +12,7 @@ from cyclopts.config import Toml
 from pathsieve.cli.console import Messages
 from pathsieve.cli.enrichment_commands import enrich, overlap
 from pathsieve.cli.options import ModelOptions, Repeatable, ResamplingOptions, Switch
-from pathsieve.cli.study_options import OutcomeOptions
+from pathsieve.cli.study_options import OutcomeOptions, ReadingOptions
 from pathsieve.messages import InputError
 from pathsieve.version import __version__
 
@@ -20,6 +20,7 @@ BAD_INPUT, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
 DEFAULT_METHOD = "sieve"
 
 _DEFAULT_OUTCOME, _DEFAULT_MODEL, _DEFAULT_RESAMPLING = OutcomeOptions(), ModelOptions(), ResamplingOptions()
+_DEFAULT_READING = ReadingOptions()
 
 app = App(
     name="pathsieve",
@@ -52,6 +53,30 @@ def demo(*, out: Path = Path("pathsieve-demo"), report: bool = True) -> None:
     options = {"expression": expression, "samples": samples, "method": DEFAULT_METHOD, "target": target, "model": model}
     with Results("fit", out, report, **options) as results:
         run_fit(expression, samples, DEFAULT_METHOD, target, model, results, also_compare=True)
+
+
+@app.command(sort_key=1)
+def inspect(
+    expression: Path,
+    samples: Path | None = None,
+    *,
+    gene_sets: str | None = None,
+    reading: ReadingOptions = _DEFAULT_READING,
+) -> None:
+    """Say how the files are read and which outcomes they offer, and suggest a fit command.
+
+    Parameters
+    ----------
+    expression
+        The expression matrix, or a folder with a file of counts for each sample.
+    samples
+        The table of outcomes and clinical variables. A GEO series matrix, GCT 1.3 or h5ad file can be its own.
+    gene_sets
+        A file, or hallmark, reactome, go-cc or go-bp. By default, hallmark is tried.
+    """
+    from pathsieve.cli.inspection import run_inspect
+
+    run_inspect(expression, samples, gene_sets, reading)
 
 
 @app.command(sort_key=2)
@@ -100,6 +125,7 @@ def predict(
     explain: Switch = False,
     horizon: float | None = None,
     where: Repeatable = (),
+    reading: ReadingOptions = _DEFAULT_READING,
 ) -> None:
     """Score new samples with a saved model, as TSV on standard output.
 
@@ -110,15 +136,17 @@ def predict(
     expression
         The expression of one sample or more, in the units of the training file.
     samples
-        Their clinical variables, if the model has covariates.
+        Their clinical variables, if the model has covariates, a subtype or strata.
     explain
         Give each sample's contributions by gene, pair and pathway, in place of its prediction.
     horizon
         For survival, give the probability of outliving this time, in the unit of the training times.
+    where
+        COL=A,B scores only the samples with one of these values in SAMPLES. May be repeated.
     """
     from pathsieve.cli.predict import run_predict
 
-    run_predict(model, expression, samples, where, explain, horizon)
+    run_predict(model, expression, samples, reading, where, explain, horizon)
 
 
 @app.command(sort_key=4)
@@ -199,6 +227,39 @@ def validate(
         "validate", out, report, **files, target=target, covariates=covariates, rescale=rescale, seed=seed
     ) as results:
         run_validate(model, expression, samples, target, covariates, rescale, seed, results)
+
+
+@app.command(sort_key=8)
+def fetch(
+    source: Literal["xena", "geo", "msigdb", "string"],
+    name: str,
+    *,
+    out: Path | None = None,
+    release: str | None = None,
+    base_url: str | None = None,
+    refresh: Switch = False,
+) -> None:
+    """Download public data once, and print the paths of its files.
+
+    Parameters
+    ----------
+    source
+        Where from.
+    name
+        A TCGA cohort (LUAD), a GEO series (GSE50081), an MSigDB collection (h.all) or a species for STRING (9606).
+    out
+        The folder that keeps downloads. By default PATHSIEVE_CACHE, or else the user's cache folder.
+    release
+        That of MSigDB (by default 2024.1.Hs) or of STRING (by default 12.0).
+    base_url
+        The address of a mirror. PATHSIEVE_XENA_URL, PATHSIEVE_GEO_URL and so on also set it.
+    refresh
+        Download again what is already there.
+    """
+    from pathsieve.io import repositories
+
+    paths = repositories.fetch(source, name, folder=out, release=release, base_url=base_url, refresh=refresh)
+    print(*paths, sep="\n")
 
 
 app.command(enrich, sort_key=6)

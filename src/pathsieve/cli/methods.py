@@ -73,7 +73,7 @@ def make_estimators(names: Sequence[str], options: ModelOptions, target: Outcome
     shared = {
         "gene_sets": options.gene_sets
         and (MODULES if options.gene_sets == MODULES else read_gene_sets(options.gene_sets)),
-        "network": options.network and read_network(options.network),
+        "network": options.network and read_network(options.network, min_score=options.min_score),
         "platform": options.platform and read_expression(options.platform),
         "integrative_filter": options.integrative_filter or None,
         "covariates": listed(options.covariates) or None,

@@ -24,7 +24,9 @@ class ModelOptions:
     gene_sets
         A file; hallmark, reactome, go-cc or go-bp; or modules, for co-expression modules learned in each fit.
     network
-        An edge list of genes known to interact.
+        An edge list, SIF or STRING file of genes known to interact.
+    min_score
+        Keep the edges of --network with at least this score. STRING's count from 0 to 1.
     covariates
         A,B: columns of SAMPLES that enter the model unpenalised.
     subtype
@@ -49,6 +51,7 @@ class ModelOptions:
 
     gene_sets: str | None = None
     network: str | None = None
+    min_score: float | None = None
     covariates: str | None = None
     subtype: str | None = None
     platform: str | None = None

@@ -50,6 +50,14 @@ def primary_tumours(samples: Iterable[object]) -> np.ndarray:
     return kept
 
 
+def describes_patients(classes: pd.Series) -> bool:
+    """False where the classes tell one patient's samples apart, or tell primary tumours from other samples."""
+    if classes.groupby(np.array(patients(classes.index))).nunique().max() > 1:
+        return False
+    is_primary = pd.Series(list(map(is_primary_tumour, classes.index)))
+    return is_primary.nunique() == 1 or bool(is_primary.groupby(classes.to_numpy()).nunique().max() > 1)
+
+
 def without_file_ending(name: str) -> str:
     """`s1` from `bam/s1.sorted.bam`. A name that is no file's stays as it is."""
     stem, n_endings = _FILE_ENDING.subn("", name)

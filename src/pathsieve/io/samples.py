@@ -76,14 +76,14 @@ class SampleFile:
             source = Source(Path(path), "a sample table", *_FORMATS)
             self.path, self.format = source.path, source.format
             if source.format == Format.CLS:
-                self._labels = cls_labels(source)
+                self._labels, self.header = cls_labels(source), ["class"]
                 return
             table = _read_table(source, sheet)
         if twice := repeated(table.header[1:]):
             raise InputError(f"{table.path} has a column name more than once: {examples(twice)}.")
         totals = [name for name in table.ids[-1:] if TOTAL.fullmatch(name) and len(table.rows) > 1]
         note_excluded("row", totals, "left out (a summary, not a sample)")
-        self._table = table
+        self._table, self.header = table, table.header
         rows = table.rows[: len(table.rows) - len(totals)]
         self._columns = list(zip(*(row.text.split("\t") for row in rows), strict=True))
 
