@@ -67,6 +67,16 @@ def test_an_effect_in_one_subtype_is_kept_to_it():
     assert ("G01", "histology=SCC") in {(term.gene, term.partner) for term in model.signature_.terms}
 
 
+def test_a_diffuse_signal_may_differ_between_subtypes():
+    X, sign = genes(900, 150), np.resize([1, -1], 900)
+    X += np.random.default_rng(1).normal(size=(900, 1)) * 0.2
+    y = classes(sign * (X - 8).sum(axis=1) / 12)
+    X["histology"] = np.where(sign > 0, "AC", "SCC")
+    model = sieve(subtype="histology").fit(X[:300], y[:300])
+    assert "ridge with subtype-specific effects" in model.chosen_["model"]
+    assert model.score(X[300:], y[300:]) > 0.75
+
+
 def test_covariates_are_not_penalised():
     X = genes(200).assign(age=np.random.default_rng(5).normal(60, 10, 200))
     terms = sieve(covariates=["age"], max_genes=3).fit(X, classes(signal(X))).signature_.to_frame()

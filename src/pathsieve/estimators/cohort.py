@@ -1,5 +1,6 @@
 """What a method is given, and what it returns."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -52,3 +53,10 @@ class LinearModel(NamedTuple):
         terms = np.vstack([np.column_stack([variables, np.full(len(variables), -1)]), variables[pairs]])
         used = coefficients[:, :-1].any(axis=0)
         return cls(terms[used], coefficients[:, :-1][:, used], coefficients[:, -1])
+
+    @classmethod
+    def mean(cls, models: Sequence["LinearModel"]) -> "LinearModel":
+        """The model whose linear predictor is the mean of theirs."""
+        terms, position = np.unique(np.vstack([model.terms for model in models]), axis=0, return_inverse=True)
+        sums = [np.bincount(position, row, len(terms)) for row in np.hstack([model.coefficients for model in models])]
+        return cls(terms, np.array(sums) / len(models), np.mean([model.intercepts for model in models], axis=0))

@@ -19,7 +19,7 @@ from pathsieve.messages import logger, note_progress
 from pathsieve.numerics.design import NO_PAIRS
 from pathsieve.numerics.elastic_net import covariates_only
 from pathsieve.numerics.global_test import global_test
-from pathsieve.numerics.sieve_search import RIDGE, Candidate, Point, Search
+from pathsieve.numerics.sieve_search import Candidate, Point, Search
 from pathsieve.numerics.sieve_terms import Structure, TermSpace
 
 REWEIGHTING_SCALES = (0.3, 0.1, 0.1, 0.1)
@@ -53,7 +53,7 @@ class _Sieve(SignatureEstimator):
         sparse = self._best_sparse_model(search)
         parts = self._weigh_against_ridge(search, sparse, diffuse_p <= DIFFUSE_LEVEL)
         note_progress(_STAGE, 1, 1)
-        model = _combine(search.space, parts)
+        model = LinearModel.mean([_model(search.space, part) for part in parts])
         self._describe(cohort, sets, search, parts, model, diffuse_p)
         return model
 
@@ -113,7 +113,9 @@ class _Sieve(SignatureEstimator):
             return [max(small, key=lambda point: point.gain)]
         if not self.ridge or cap < n_genes:
             return [sparse]
-        ridge = search.tune(RIDGE).best(cap)
+        by_subtype = (False, True) if len(search.space.subtype_columns) > 1 else (False,)
+        ridges = (search.tune(Structure(0.0, subtypes=is_specific)).best(cap) for is_specific in by_subtype)
+        ridge = max(ridges, key=lambda point: point.gain)
         if sparse.gain - luck >= max(ENOUGH_OF_THE_GAIN * ridge.gain, 0.0):
             return [sparse]
         blended = search.blended_deviance(sparse.candidate, ridge.candidate)
@@ -136,11 +138,11 @@ class _Sieve(SignatureEstimator):
         self.pathways_ = pathway_table(sets, strength, cohort.genes, model.terms, weight_share=shares)
         names = [_name(part.candidate) for part in parts]
         self.chosen_ = {
-            "model": names[0] if len(parts) == 1 else f"the mean of ridge and {names[0]}",
+            "model": names[0] if len(parts) == 1 else f"the mean of {names[1]} and {names[0]}",
             **leading.structure._asdict(),
             "rounds": leading.rounds,
             "lambda": parts[0].solution.strength,
-            "ridge_share": sum(part.candidate.structure == RIDGE for part in parts) / len(parts),
+            "ridge_share": sum(part.candidate.structure.is_ridge for part in parts) / len(parts),
             "diffuse_p": diffuse_p,
         }
         self.tables_["tuning"] = pd.concat(
@@ -158,29 +160,27 @@ def _test_for_diffuse_signal(cohort: Cohort) -> float:
     coefficients = covariates_only(training)
     eta = coefficients[:, :-1] @ training.X[:, training.covariate_columns].T + coefficients[:, -1:]
     genes = training.X[:, : training.n_genes].T.astype(np.float32)
-    return global_test(
-        genes, training.loss.residual(eta), cohort.rows.groups, np.random.default_rng([training.seed, 3])
-    )
+    subtypes = training.X[:, list(cohort.subtype_columns.values())].T if len(cohort.subtype_columns) > 1 else None
+    rng = np.random.default_rng([training.seed, 3])
+    return global_test(genes, training.loss.residual(eta), cohort.rows.groups, rng, subtypes)
 
 
 def _better(*points: Point) -> Point:
     return max(points, key=lambda point: point.score)
 
 
-def _combine(space: TermSpace, parts: list[Point]) -> LinearModel:
-    """The mean of the models. Only the first can have products."""
-    first, *others = (space.spread_means(part.candidate.path.coefficients(part.solution)) for part in parts)
-    for other in others:
-        first[:, : other.shape[1] - 1] += other[:, :-1]
-        first[:, -1] += other[:, -1]
-    pairs = space.gene_first(parts[0].candidate.products)
-    return LinearModel.of_design(first / len(parts), np.arange(first.shape[1] - 1 - len(pairs)), pairs)
+def _model(space: TermSpace, point: Point) -> LinearModel:
+    coefficients = space.spread_means(point.candidate.path.coefficients(point.solution))
+    pairs = space.gene_first(point.candidate.products)
+    return LinearModel.of_design(coefficients, np.arange(coefficients.shape[1] - 1 - len(pairs)), pairs)
 
 
 def _name(candidate: Candidate) -> str:
     structure = candidate.structure
+    if structure.is_ridge:
+        return "ridge with subtype-specific effects" if structure.subtypes else "ridge"
     if structure.l1_ratio < 1:
-        return "ridge" if structure == RIDGE else f"an elastic net (l1_ratio {structure.l1_ratio})"
+        return f"an elastic net (l1_ratio {structure.l1_ratio})"
     kinds = ["pathways", "network weights", "subtype-specific effects", "pairs"]
     offered = " + ".join(["genes", *(kind for kind, is_on in zip(kinds, structure[1:], strict=True) if is_on)])
     return offered + (f", reweighted {candidate.rounds}x" if candidate.rounds else "")

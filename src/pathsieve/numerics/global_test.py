@@ -5,8 +5,17 @@ import numpy as np
 _N_PERMUTATIONS = 499
 
 
-def global_test(genes: np.ndarray, residual: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator) -> float:
-    """The permutation p-value of the summed squared scores. `genes` and `residual` have samples in their columns."""
+def global_test(
+    genes: np.ndarray,
+    residual: np.ndarray,
+    groups: np.ndarray | None,
+    rng: np.random.Generator,
+    subtypes: np.ndarray | None = None,
+) -> float:
+    """The permutation p-value of the summed squared scores. The arrays have samples in their columns.
+
+    With the indicators of `subtypes`, the scores within each subtype are added to those of all samples.
+    """
     n_samples = genes.shape[1]
     spread = residual.std(axis=1, keepdims=True)
     residual = np.divide(residual, spread, out=np.zeros_like(residual), where=spread > 0).astype(np.float32)
@@ -14,6 +23,8 @@ def global_test(genes: np.ndarray, residual: np.ndarray, groups: np.ndarray | No
         [np.arange(n_samples), rng.permuted(np.tile(np.arange(n_samples), (_N_PERMUTATIONS, 1)), axis=1)]
     )
     gram = genes.T @ genes
+    if subtypes is not None:
+        gram *= 1 + subtypes.T @ subtypes
     units = np.arange(n_samples) if groups is None else groups
     gram[units == units[:, None]] = 0.0  # That a patient resembles itself says nothing of the outcome.
     statistics = sum(((row[orders] @ gram) * row[orders]).sum(axis=1) for row in residual)

@@ -54,6 +54,7 @@ class Path:
         self.tolerance = tolerance
         self.solutions: list[Solution] = []
         self.is_cut = False
+        self.null: Solution
         self._curvature = 0.25
         self.is_separated = False
         self._fit_unpenalised_terms()

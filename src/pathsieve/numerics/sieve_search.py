@@ -13,8 +13,6 @@ from pathsieve.numerics.penalty import Penalty
 from pathsieve.numerics.sieve_terms import Evidence, Products, Structure, TermSpace
 from pathsieve.numerics.tuning import walk_folds
 
-RIDGE = Structure(l1_ratio=0.0)
-
 _SPARSE_GRID = 0.85 ** np.arange(-2, 40)  # It starts where the folds, too, have no terms.
 _RIDGE_GRID = 0.7 ** np.arange(36)
 _PATIENCE = 4
@@ -120,7 +118,7 @@ class Search:
             tolerance = TOLERANCE if fold is None else _FOLD_TOLERANCE
             return training.path(space.design(products[fold]), penalty, fold, tolerance, whole)
 
-        whole, is_ridge = open_fold(None), structure == RIDGE
+        whole, is_ridge = open_fold(None), structure.is_ridge
         lambdas = _lambdas(whole, is_ridge)
         deviance, paths = walk_folds(training, partial(open_fold, whole=whole), lambdas, lambda _: None, _PATIENCE)
         whole.extend(lambdas[: int(np.argmin(deviance)) + 1 if len(deviance) else 0])
@@ -129,7 +127,8 @@ class Search:
         if not self.tried:
             self._null_deviance = max(deviance[0], 1e-12)
 
-        sizes = [(space.n_genes, 0) if is_ridge else self._size(whole, one, products[None]) for one in whole.solutions]
+        full_size = space.n_genes, len(products[None].columns)
+        sizes = [full_size if is_ridge else self._size(whole, one, products[None]) for one in whole.solutions]
         n_genes, n_products = np.array(sizes).T
         rounds = 0 if parent is None or scale is None else parent.rounds + 1
         gains = self.gain(deviance[: len(sizes)]) - _STEP_PRICE * (sum(structure[1:]) + rounds)

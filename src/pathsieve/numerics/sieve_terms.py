@@ -31,6 +31,10 @@ class Structure(NamedTuple):
     subtypes: bool = False
     pairs: bool = False
 
+    @property
+    def is_ridge(self) -> bool:
+        return self.l1_ratio == 0
+
 
 class Evidence(NamedTuple):
     """What a fit says of each gene."""
