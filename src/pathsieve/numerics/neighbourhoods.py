@@ -10,6 +10,7 @@ from pathsieve.numerics.correlation import unit_columns
 FEWEST_SAMPLES = 4
 
 _COLLINEAR = 1e-8  # the share of a gene's variance below which the rest is taken as explained
+_HOPELESS = 30  # A path ends once BIC is above its least by the price of this many columns.
 
 
 def select_edges(X: np.ndarray) -> np.ndarray:
@@ -79,6 +80,8 @@ def _follow_knots(correlation: np.ndarray, gene: int, n_samples: int, most: int,
                 chosen[j] = False
             for a in range(size):
                 chosen[active[a]] = beta[a] != 0
+        elif bic > least + _HOPELESS * math.log(n_samples):
+            return
 
         left = -1
         if leaving >= 0:
