@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from cohorts import classes, genes, signal, times, write_study
+from cohorts import classes, genes, signal, write_study
 
 import pathsieve as ps
 from pathsieve.cli.app import main
@@ -108,14 +108,21 @@ def test_null_controls_and_methods_without_genes_are_drawn():
     assert files["figures/confusion-knn.tsv"][["normal", "tumour"]].to_numpy().sum() == 120
 
 
-def test_classes_with_follow_up_get_survival_curves():
-    y, follow_up = classes(signal(X)), pd.DataFrame(times(signal(X)), X.index)
-    follow_up.iloc[0, 1] = np.nan
-    options = {"outcome": "status", "time": "time", "event": "event", "method": "lasso", "seed": 0}
-    options |= dict.fromkeys(["expression", "samples", "out"], "file")
-    model, excluded = ps.PenalizedClassifier(cv=3).fit(X, y), pd.DataFrame(columns=["kind", "name", "reason"])
-    files = pages.fit_files(Run("fit", options, X, y, None, excluded, {"lasso": model}, (), follow_up), model, None)
-    assert files["figures/survival.tsv"].groupby("group")["at_risk"].max().to_dict() == y[1:].value_counts().to_dict()
+def test_classes_made_from_a_vital_status_get_survival_curves(run, tmp_path, read_report):
+    study = write_study(tmp_path, X, tumour=np.resize(["WITH TUMOR", "TUMOR FREE"], len(X)))
+    outcome = ("--vital-status", "dead", "--tumor-status", "tumour", "--time", "days")
+    assert run("fit", *study, *outcome, *LASSO, "--out", tmp_path)[0] == 0
+    assert "Survival by class" in read_report(tmp_path)
+    curves, sizes = figure(tmp_path, "survival").groupby("group"), figure(tmp_path, "outcomes").set_index("group")
+    assert curves["at_risk"].max().to_dict() == sizes["samples"].to_dict()
+    assert curves["events"].sum().to_dict() == sizes["samples"].to_dict() | {"alive": 0}
+
+
+def test_patients_that_the_barcodes_show_are_counted(run, tmp_path, read_report):
+    barcodes = [f"TCGA-AA-{number // 2:04}-{'11' if number % 2 else '01'}A" for number in range(len(X))]
+    study = write_study(tmp_path, X.set_axis(barcodes))
+    assert run("fit", *study, *CLASSES, *LASSO, "--all-samples", "--out", tmp_path)[0] == 0
+    assert "the same patient (60 in all)" in read_report(tmp_path)
 
 
 @pytest.mark.parametrize("outcome", [CLASSES, SURVIVAL])

@@ -3,7 +3,8 @@
 import logging
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import asdict, is_dataclass
+from contextlib import suppress
+from dataclasses import asdict, is_dataclass, replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any, Self, TypeAlias
@@ -12,11 +13,11 @@ import pandas as pd
 import tomli_w
 
 from pathsieve.atomic import write_atomically
-from pathsieve.cli.study import Study
+from pathsieve.cli.study import Study, take_outcome
 from pathsieve.estimators.priors import MODULES
 from pathsieve.io.gene_sets import BUNDLED
 from pathsieve.io.tables import format_table
-from pathsieve.messages import InputError, PathsieveWarning, examples, logger, warn
+from pathsieve.messages import InputError, PathsieveWarning, examples, logger, quietly, warn
 from pathsieve.report.run import Run
 from pathsieve.version import __version__
 
@@ -33,6 +34,7 @@ class Results(logging.Handler):
         super().__init__()
         self.command, self.out, self.with_report = command, out, report
         self._options = _replayable({**arguments, "out": out, "report": report})
+        self._target = arguments["target"]
         self._excluded: dict[tuple[str, str, str], None] = {}
         self._warnings: dict[str, None] = {}
         # Fail before the work rather than after it.
@@ -67,8 +69,8 @@ class Results(logging.Handler):
         heading = f"# pathsieve {__version__}. Replay with: pathsieve {self.command} --config run.toml\n"
         files = {**files, "excluded.tsv": excluded, "run.toml": (heading + tomli_w.dumps(options)).encode()}
         self._save(files)
-        warned = tuple(self._warnings)
-        run = Run(self.command, options, study.X, study.y, study.groups, excluded, estimators, warned, study.samples)
+        warned, times = tuple(self._warnings), self._follow_up(study)
+        run = Run(self.command, options, study.X, study.y, study.groups, excluded, estimators, warned, times)
         # The results are saved first, so that nothing that befalls the report can cost them.
         try:
             if self.with_report:
@@ -81,6 +83,15 @@ class Results(logging.Handler):
         finally:
             self._note_stale(files)
         logger.info("Wrote %s to %s", ", ".join(dict.fromkeys(name.split("/")[0] for name in files)), self.out)
+
+    def _follow_up(self, study: Study) -> Any:
+        """The survival behind classes that were made from a vital status, if its times were given."""
+        target = self._target
+        as_survival = replace(target, event=target.vital_status, vital_status=None, tumor_status=None, merge=())
+        if target.vital_status and target.time:
+            with quietly(), suppress(InputError):  # No sample may have a time.
+                return take_outcome(study.samples, as_survival, self._options["samples"])[0]
+        return None
 
     def _save(self, files: Files) -> None:
         contents = {self.out / name: data if isinstance(data, bytes) else _as_tsv(data) for name, data in files.items()}

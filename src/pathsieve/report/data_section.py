@@ -10,7 +10,6 @@ import pandas as pd
 from pathsieve import plot
 from pathsieve.domain.covariates import level_names
 from pathsieve.domain.gene_sets import GeneSets
-from pathsieve.domain.outcomes import survival
 from pathsieve.estimators.inputs import Rows
 from pathsieve.messages import counted, examples
 from pathsieve.report.page import Page, Panel, Part
@@ -83,19 +82,20 @@ def _outcomes(run: Run, rows: Rows, subtype: str | None, page: Page) -> None:
 
 
 def _follow_up(run: Run, rows: Rows, subtype: str | None, page: Page) -> None:
+    caption = "Kaplan-Meier curves of the cohort itself, with 95% bands. No model is involved."
     if run.is_survival:
         times, grouping = rows.y, subtype
         groups = np.full(len(rows.y), "all") if subtype is None else level_names(rows.table[subtype])
-    elif "time" in run.options:
-        time, event = (run.samples[run.options[name]][rows.used] for name in ("time", "event"))
-        times, grouping, groups = survival(time, event), run.outcome, rows.y
+    elif run.follow_up is not None:
+        times, grouping, groups = run.follow_up[rows.used], "class", rows.y
+        caption += " The classes were made from the vital status, so the curves are bound to differ."
     else:
         return
     table = plot.kaplan_meier_table(times["time"], times["event"], groups)
     page.figure(
         "survival",
         "Survival" if grouping is None else f"Survival by {grouping}",
-        "Kaplan-Meier curves of the cohort itself, with 95% bands. No model is involved.",
+        caption,
         [Panel(partial(plot.kaplan_meier, time_unit=run.options.get("time-unit")), table)],
     )
 

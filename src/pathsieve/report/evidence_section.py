@@ -16,7 +16,7 @@ from pathsieve.estimators.priors import MODULES
 from pathsieve.evaluation.enrichment import ENRICHED_Q, over_representation
 from pathsieve.io.gene_sets import read_gene_sets
 from pathsieve.messages import counted
-from pathsieve.report.page import Page, Panel, settings_text
+from pathsieve.report.page import Page, Panel, chosen_text
 from pathsieve.report.run import Run
 from pathsieve.report.signature_section import ranked_genes, subtype_of
 
@@ -98,7 +98,7 @@ class Evidence:
         if "steps" in chosen:
             chosen = {**chosen, "lambda": 1 / (self._estimator.step * chosen["steps"]) if chosen["steps"] else None}
         caption = "These scores chose the settings, so they are too hopeful, and are no measure of performance."
-        caption += f" Chosen: {chosen.get('model') or settings_text(self._estimator.chosen_)}."
+        caption += f" Chosen: {chosen_text(self._estimator.chosen_)}."
         page.figure("tuning", "Tuning", caption, [Panel(partial(plot.tuning, chosen=chosen), table)])
 
     def modules(self, page: Page) -> None:

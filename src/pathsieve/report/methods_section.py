@@ -20,7 +20,7 @@ from pathsieve.evaluation.validation import Validation
 from pathsieve.messages import counted
 from pathsieve.report import descriptions
 from pathsieve.report.data_section import outcome_counts
-from pathsieve.report.page import Page, in_words, settings_text
+from pathsieve.report.page import Page, chosen_text, in_words, settings_text
 from pathsieve.report.run import Run
 from pathsieve.version import __version__
 
@@ -56,8 +56,9 @@ def fit_text(run: Run, estimator: Any, rows: Rows) -> list[str]:
     if {"tuning", "cutoffs"} & set(estimator.tables_) and isinstance(estimator.cv, int):
         strata = survival_strata(rows.y, rows.groups) if run.is_survival else pd.factorize(rows.y)[0]
         n_folds = min(estimator.cv, count_units(strata, rows.groups).min())
-        picked = chosen.get("model") or settings_text(chosen)
-        sentences.append(f"Stratified {n_folds}-fold inner cross-validation chose the settings ({picked}).")
+        sentences.append(
+            f"Stratified {n_folds}-fold inner cross-validation chose the settings ({chosen_text(chosen)})."
+        )
     return [*sentences, f"The signature has {size_text(signature)}."]
 
 
@@ -140,7 +141,8 @@ def _cohort(run: Run, rows: Rows) -> str:
     if n_lost := len(set(run.left_out("sample")["name"]).difference(rows.table.index)):
         sentence += f", after leaving out {n_lost:,}"
     if rows.groups is not None:
-        sentence += f"; those with the same {run.options['group']} ({len(set(rows.groups)):,} in all) stayed together"
+        unit = run.options.get("group", "patient")  # Without --group, the sample table shows the patients.
+        sentence += f"; those with the same {unit} ({len(set(rows.groups)):,} in all) were never split up"
     return f"{sentence}."
 
 

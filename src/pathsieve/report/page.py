@@ -89,7 +89,8 @@ class Page:
 
     def figure(self, name: str, title: str, caption: str, panels: Iterable[Panel], kind: str = "figure") -> None:
         """Save each panel as SVG and TSV, and show them in one card. Those with nothing to draw are left out."""
-        wanted, drawn = [panel for panel in panels if not panel.table.empty], []
+        wanted = [panel for panel in panels if not panel.table.empty]
+        drawn: list[Drawn] = []
         for draw, table, label, attributes in wanted[:MOST_PANELS]:
             if sum(len(panel.svg) for panel in drawn) > _MOST_BYTES_IN_A_CARD:
                 break
@@ -163,6 +164,11 @@ def in_words(items: Iterable[object], limit: int = 8) -> str:
     if len(names) > limit:
         names = [*names[:limit], f"{len(names) - limit:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def chosen_text(chosen: Mapping[str, object]) -> str:
+    """Sieve's `model` says the rest of its choices in words."""
+    return settings_text({name: chosen[name] for name in ("model", "lambda")} if "model" in chosen else chosen)
 
 
 def settings_text(settings: Mapping[str, object]) -> str:

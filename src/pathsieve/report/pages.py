@@ -33,7 +33,7 @@ def fit_files(run: Run, estimator: Any, comparison: Comparison | None) -> Files:
     if comparison is not None:
         add_comparison(page, run, comparison)
         sentences += methods.resampling_text(run, comparison)
-        caption = "It adds your own choice of methods (--methods), repeats (--repeats) and null controls (--null)."
+        caption = "It repeats this comparison. Add other --methods, --repeats for closer intervals, or --null controls."
         page.add("command", "The compare command", caption, run.compare_command())
     page.section("Methods", partial(methods.add_methods, run, sentences))
     return page.render(fit_summary(run, estimator, rows, comparison))

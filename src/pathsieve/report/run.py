@@ -24,7 +24,7 @@ class Run(NamedTuple):
     excluded: pd.DataFrame  # kind, name, reason
     estimators: Mapping[str, Any]  # by method name; fitted only for `fit`
     warnings: Sequence[str]
-    samples: pd.DataFrame  # the sample table, for the rows of X
+    follow_up: np.ndarray | None  # times and events, where the classes were made from them
 
     @property
     def is_survival(self) -> bool:
@@ -32,7 +32,9 @@ class Run(NamedTuple):
 
     @property
     def outcome(self) -> str:
-        return f"survival ({self.options['time']})" if self.is_survival else self.options["outcome"]
+        if self.is_survival:
+            return f"survival ({self.options['time']})"
+        return self.options.get("outcome", "vital and tumour status")
 
     @property
     def genes(self) -> list[str]:

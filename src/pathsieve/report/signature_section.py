@@ -82,15 +82,17 @@ def _terms(signature: Signature, terms: pd.DataFrame, page: Page) -> None:
 
 
 def _coefficients(signature: Signature, terms: pd.DataFrame, page: Page) -> None:
-    outcome = signature.outcome
+    outcome, of_genes = signature.outcome, terms[terms["gene"].isin(signature.genes)]
     has_several = len(outcome.targets) > 1
     ends = [*map(str, outcome.labels)] if isinstance(outcome, Classes) else ["lower risk", "higher risk"]
     draw = partial(plot.coefficients, ends=() if has_several else ends)
     panels = (
         Panel(draw, plot.largest_terms(own, 8), target if has_several else "")
-        for target, own in terms[terms["gene"].isin(signature.genes)].groupby("target", sort=False)
+        for target, own in of_genes.groupby("target", sort=False)
     )
-    page.figure("coefficients", "Largest coefficients", _meaning(signature), panels)
+    without = [target for target in outcome.targets if target not in set(of_genes["target"])]
+    caption = _meaning(signature) + (f" No gene was selected for {in_words(without)}." if without else "")
+    page.figure("coefficients", "Largest coefficients", caption, panels)
 
 
 def _overlaps(signature: Signature, page: Page) -> None:
