@@ -105,6 +105,14 @@ def test_an_edited_model_is_refused_or_predicts_finite_numbers(tmp_path_factory,
         signature.explain(patient)
 
 
+def test_a_model_whose_numbers_overflow_gives_no_prediction(write):
+    content = json.loads(MODELS[0].read_bytes())
+    content["preprocessing"]["genes"]["scale"][0] = 1e-320
+    signature = ps.load(write(json.dumps(content)))
+    with pytest.raises(ps.InputError, match="model is damaged"):
+        signature.predict(patient_for(signature).assign(**{signature.genes[0]: signature.preprocessing.genes.upper[0]}))
+
+
 @pytest.mark.parametrize("model", MODELS, ids=lambda path: path.stem)
 @given(edits=EDITS)
 def test_a_damaged_model_is_refused_or_can_be_saved_again(tmp_path_factory, model, edits):

@@ -127,6 +127,21 @@ def star(*counts):
     return header + "".join(f"E{at}\tG{at}\t{count}\t0\n" for at, count in enumerate(counts))
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Run 4\nSTRANDED_FIRST\tUNSTRANDED\tGENE_ID\n0\t7\tENSG00000141510\n",
+        "Run 4\t\nENSG00000141510\t7\n__no_feature\t9\n",
+        "N_unmapped\t9\t9\t9\nENSG00000141510\t7\t1\t6\n",
+        "Name\tLength\tEffectiveLength\tTPM\tNumReads\nENSG00000141510\t9\t9\t9\t7\n",
+        "target_id\tlength\teff_length\test_counts\ttpm\nENSG00000141510\t9\t9\t7\t9\n",
+        "gene_id\tlength\teffective_length\texpected_count\tTPM\nENSG00000141510\t9\t9\t7\t9\n",
+    ],
+)
+def test_the_measures_of_one_sample_never_pass_for_samples(write, content):
+    assert ps.read_expression(write(content, "s1.tsv")).to_dict() == {"ENSG00000141510": {"s1": 7}}
+
+
 def test_a_gdc_folder_is_named_by_its_sample_sheet(write, tmp_path):
     sheet = "File ID\tFile Name\tSample ID\n"
     for name, patient, counts in [("a", 2, (1, 2)), ("b", 1, (3, 4)), ("c", 1, (5, 6))]:

@@ -177,7 +177,11 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
 
     def linear_predictor(self, X: Samples) -> np.ndarray:
         """Samples x targets."""
-        return self.combine(self._variables(self.table_of(X)))
+        with np.errstate(over="ignore", invalid="ignore"):
+            eta = self.combine(self._variables(self.table_of(X)))
+        if not np.isfinite(eta).all():  # Values are clipped, so only the model's own numbers can overflow.
+            raise InputError("The model is damaged: its numbers are too large to give a finite score.")
+        return eta
 
     def combine(self, variables: np.ndarray) -> np.ndarray:
         """The linear predictor, from the standardised variables x samples."""

@@ -3,6 +3,7 @@
 import datetime
 import io
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -44,7 +45,7 @@ def rows_of_cells(cells: Iterable[Iterable[object]]) -> list[Row]:
 def cell_text(cell: Any) -> str:
     """A typed cell, as a text file would have it."""
     if isinstance(cell, str):
-        return cell
+        return unicodedata.normalize("NFC", cell)
     if pd.isna(cell) is True:
         return ""
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,46 +11,73 @@ import pandas as pd
 from pathsieve.domain.columns import require_size
 from pathsieve.domain.gene_ids import ENSEMBL
 from pathsieve.domain.sample_ids import barcode, without_file_ending
-from pathsieve.io.cells import is_number
+from pathsieve.io.cells import is_id_heading, is_number, simplified
 from pathsieve.io.delimited import Table, position_of, read_table, rows_and_separator, table_under_header
 from pathsieve.io.rows import Row
 from pathsieve.io.text import Format, Source
 from pathsieve.io.values import parse_values
 from pathsieve.messages import InputError, examples, logger, note_excluded, note_progress
 
-# For each format: a column that gives it away, and the column that is read. The others would pass for samples.
+# For each format, in simplified names: a column that gives it away, and the one that is read.
 _MEASURES = {
-    "GDC STAR counts (unstranded)": ("stranded_first", "unstranded"),
-    "Salmon counts": ("EffectiveLength", "NumReads"),
-    "kallisto counts": ("eff_length", "est_counts"),
-    "RSEM counts": ("effective_length", "expected_count"),
+    "GDC STAR counts (unstranded)": ("strandedfirst", "unstranded"),
+    "Salmon counts": ("effectivelength", "numreads"),
+    "kallisto counts": ("efflength", "estcounts"),
+    "RSEM counts": ("effectivelength", "expectedcount"),
 }
+_TITLE_ROWS, _MOST_MEASURES = 10, 30
 _DATA_FILE = re.compile(r"[^.].*\.(tsv|txt|csv|tab|counts?|results|sf)(\.gz)?", re.IGNORECASE)
 _SAMPLE_SHEET = "gdc_sample_sheet*.tsv"
 
 
 def one_sample(path: Path, rows: list[Row], separator: str, gene_column: str | None) -> tuple[str, Table] | None:
     """The format, and a table of genes and their counts; None if the rows are not those of one sample."""
-    start = next((at for at, row in enumerate(rows) if not row.text.startswith("# ") and row.width > 1), None)
-    if start is None:
+    if (found := _named_measure(path, rows, gene_column) or _without_header(rows)) is None:
         return None
-    first = rows[start].cells[: rows[start].filled_width]
-    kind = next((kind for kind, names in _MEASURES.items() if set(names) <= set(first)), None)
-    if kind is not None:
-        genes = 0 if gene_column is None else position_of(gene_column, first, path)
-        counts, start = first.index(_MEASURES[kind][1]), start + 1
-    elif first[0] == "N_unmapped" and len(first) == 4:
-        kind, genes, counts = "STAR counts (unstranded)", 0, 1
-    elif len(first) == 2 and is_number(first[1]) and rows[-1].text.startswith("__"):
-        kind, genes, counts = "HTSeq counts", 0, 1
-    elif len(first) == 2 and is_number(first[1]) and ENSEMBL.fullmatch(first[0]):
-        kind, genes, counts = "two columns without a header", 0, 1
-    else:
-        return None
+    kind, first, start, genes, counts = found
     whole = table_under_header(path, separator, first, rows[start:])
     cells = ((row.line, row.text.split("\t")) for row in whole.rows)
     body = [Row(line, f"{row[genes]}\t{row[counts]}") for line, row in cells]
     return kind, Table(path, separator, [gene_column or "gene", _sample_name(path)], body)
+
+
+class _Columns(NamedTuple):
+    kind: str
+    names: list[str]
+    first_row: int
+    genes: int
+    counts: int
+
+
+def _named_measure(path: Path, rows: list[Row], gene_column: str | None) -> _Columns | None:
+    for at, row in enumerate(rows[:_TITLE_ROWS]):
+        if row.width > _MOST_MEASURES:
+            return None
+        header = row.cells[: row.filled_width]
+        names = list(map(simplified, header))
+        for kind, (telling, measure) in _MEASURES.items():
+            if telling in names and measure in names:
+                genes = names.index("geneid") if "geneid" in names else 0
+                genes = genes if gene_column is None else position_of(gene_column, header, path)
+                return _Columns(kind, header, at + 1, genes, names.index(measure))
+    return None
+
+
+def _without_header(rows: list[Row]) -> _Columns | None:
+    below_titles = (at for at, row in enumerate(rows) if row.filled_width > 1 or ENSEMBL.fullmatch(row.cells[0]))
+    if (at := next((at for at in below_titles if rows[at].text[0] != "#"), None)) is None:
+        return None
+    gene, width = rows[at].cells[0], max(rows[at].filled_width, 2)
+    is_data = ENSEMBL.fullmatch(gene) or (gene and not is_id_heading(gene) and is_number(rows[at].cells[1]))
+    if gene == "N_unmapped" and width == 4:
+        kind = "STAR counts (unstranded)"
+    elif width == 2 and is_data and rows[-1].text.startswith("__"):
+        kind = "HTSeq counts"
+    elif width == 2 and ENSEMBL.fullmatch(gene):
+        kind = "two columns without a header"
+    else:
+        return None
+    return _Columns(kind, [""] * width, at, 0, 1)
 
 
 def read_folder(folder: Path, gene_column: str | None) -> tuple[str, pd.DataFrame]:

@@ -152,7 +152,7 @@ def _align_header(path: Path, header: Row, body: list[Row]) -> list[str]:
         # Row names come before an id column only as row numbers, or beside ids that are text.
         if not overflows:
             return names
-        if body[0].cells[0] == "1" or not is_number(body[0].cells[1]):
+        if body[0].cells[0] == "1" or not any(map(is_number, body[0].cells[1:2])):
             return ["", *names]
     elif overflows:
         return ["", *names]

@@ -13,7 +13,7 @@ _COUNTS = ("raw_count", "raw_counts", "read_count")
 
 
 def is_firehose(table: Table) -> bool:
-    if table.header[0] != CORNER and not barcode(table.header[1]):
+    if table.header[0] != CORNER and (barcode(table.header[0]) or not barcode(table.header[1])):
         return False
     return len(table.rows) > 1 and not any(is_number(cell) or cell in MISSING for cell in table.rows[0].cells[1:])
 

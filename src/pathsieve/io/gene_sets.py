@@ -13,7 +13,7 @@ from pathsieve.io.binary import sheet_rows
 from pathsieve.io.cells import is_id_heading, is_number, simplified
 from pathsieve.io.dates import restored_symbols
 from pathsieve.io.example import DATA_FOLDER
-from pathsieve.io.rows import Row, row_of, split_rows
+from pathsieve.io.rows import Row, ragged_rows, row_of
 from pathsieve.io.text import Format, Source
 from pathsieve.messages import InputError, logger, note_excluded, warn
 
@@ -56,11 +56,7 @@ def _read_bundled(name: str) -> GeneSets:
 
 def _read_rows(path: Path, sheet: str | None) -> list[Row]:
     source = Source(path, "gene sets", Format.TEXT, Format.WORKBOOK)
-    if source.format == Format.WORKBOOK:
-        rows = sheet_rows(source, sheet)
-    else:
-        lines = source.take_lines()
-        rows = split_rows(path, lines, _separator(lines))
+    rows = sheet_rows(source, sheet) if source.format == Format.WORKBOOK else ragged_rows(path, source.take_lines())
     return [row for row in rows if not row.text.lstrip().startswith("#")]
 
 
@@ -138,14 +134,6 @@ def _of_gmt(path: Path, rows: list[Row]) -> dict[str, set[str]]:
     note_excluded("gene set", empty, "left out (no genes)")
     note_excluded("gene set", with_repeats, "with repeated genes (each kept once)")
     return sets
-
-
-def _separator(lines: list[str]) -> str:
-    """A tab, unless a spreadsheet has saved the file as CSV."""
-    if any("\t" in line for line in lines):
-        return "\t"
-    counts = {separator: sum(line.count(separator) for line in lines) for separator in ";,"}
-    return max(counts, key=counts.__getitem__) if any(counts.values()) else " "
 
 
 def _check_layout(path: Path, genes: set[str], descriptions: list[str]) -> None:

@@ -6,12 +6,14 @@ from pathlib import Path
 
 from pathsieve.io.cells import MISSING, simplified
 from pathsieve.io.delimited import Table, rows_and_separator, table_under_header
-from pathsieve.io.rows import Row, row_of
+from pathsieve.io.rows import ROWS_INSPECTED, Row, row_of
 from pathsieve.io.text import Format, Source
 from pathsieve.messages import InputError, examples, logger
 
 SEVERAL_GENES = "///"
 
+_NO_GENE = MISSING | {"---"}
+_PROBE_COLUMNS = ("id", "idref", "probesetid", "probeid", "probe")
 _SAMPLE_FIELDS = re.compile(r"!Sample_(title|source_name_ch\d)")
 # Simplified headings, best first.
 _GENE_COLUMNS = (
@@ -44,9 +46,9 @@ def platforms_of(rows: list[Row]) -> list[str]:
 
 def series_samples(source: Source) -> Table:
     """Each characteristic goes by its own `key: value`, as the rows slide wherever a sample lacks one."""
-    rows = [row for row in rows_and_separator(source)[0] if row.text.startswith("!Sample_")]
-    accessions = next((row for row in rows if row.text.startswith("!Sample_geo_accession\t")), None)
-    if accessions is None:
+    rows = [row for row in rows_and_separator(source)[0] if row.text.lstrip().startswith("!Sample_")]
+    accessions = next((row for row in rows if row.cells[0] == "!Sample_geo_accession"), None)
+    if accessions is None or accessions.filled_width < 2:
         raise InputError(f"{source.path} is a GEO series matrix that lists no samples. Is the file cut short?")
     ids = accessions.cells[1 : accessions.filled_width]
     headings: dict[str, str] = {}
@@ -72,17 +74,13 @@ def genes_of_probes(path: Path, probes: Sequence[str]) -> list[str]:
     """Each probe's genes, joined by SEVERAL_GENES, from a GEO platform table, a .chip file or two columns."""
     source = Source(path, "a table of probes", Format.GEO_PLATFORM, Format.TEXT, Format.WORKBOOK)
     rows = [row for row in rows_and_separator(source)[0] if row.text[0] not in "#!^" and row.width > 1]
-    header = list(map(simplified, rows[0].cells[: rows[0].filled_width])) if rows else []
-    column = next((header.index(name, 1) for name in _GENE_COLUMNS if name in header[1:]), None)
-    if column is None and len(header) != 2:
-        raise InputError(f"{path} has no column of genes, such as 'Gene Symbol', after its column of probes.")
+    probe_at, gene_at = _probe_and_gene_columns(path, rows)
     genes: dict[str, dict[str, None]] = {}
-    for row in rows:
-        cells = row.cells
-        listed = cells[column or 1].split(SEVERAL_GENES) if len(cells) > (column or 1) else []
+    for cells in (row.cells for row in rows if row.width > probe_at):
+        listed = cells[gene_at].split(SEVERAL_GENES) if len(cells) > gene_at else []
         # Affymetrix writes each assignment as transcript // symbol // description.
         names = (entry.split("//")[:2][-1].strip() for entry in listed)
-        genes.setdefault(cells[0], {}).update({name: None for name in names if name not in MISSING and name != "---"})
+        genes.setdefault(cells[probe_at], {}).update(dict.fromkeys(name for name in names if name not in _NO_GENE))
     if not any(genes.get(probe) for probe in probes):
         raise InputError(
             f"{path} gives a gene to none of the probes. The expression data name {examples(probes, 3)}; "
@@ -90,6 +88,17 @@ def genes_of_probes(path: Path, probes: Sequence[str]) -> list[str]:
         )
     logger.info("Naming probes by their genes in %s", path)
     return [SEVERAL_GENES.join(genes.get(probe, ())) for probe in probes]
+
+
+def _probe_and_gene_columns(path: Path, rows: list[Row]) -> tuple[int, int]:
+    for row in rows[:ROWS_INSPECTED]:
+        header = list(map(simplified, row.cells))
+        probe_at = next((header.index(name) for name in _PROBE_COLUMNS if name in header), 0)
+        if found := [header.index(name) for name in _GENE_COLUMNS if name in header and name != header[probe_at]]:
+            return probe_at, found[0]
+    if rows and all(row.filled_width <= 2 for row in rows):
+        return 0, 1
+    raise InputError(f"{path} has no column of genes, such as 'Gene Symbol', beside its column of probes.")
 
 
 def _characteristics(field: str, cell: str) -> list[tuple[str, str]]:

@@ -11,7 +11,7 @@ from pathsieve.domain.network import Network
 from pathsieve.io.cells import MISSING, find_marks, is_number, simplified
 from pathsieve.io.dates import restored_symbols
 from pathsieve.io.delimited import rows_and_separator
-from pathsieve.io.rows import Row, split_rows
+from pathsieve.io.rows import Row, ragged_rows
 from pathsieve.io.text import Format, Source
 from pathsieve.messages import InputError, counted, logger, note_excluded, warn
 
@@ -64,7 +64,7 @@ def _string_links(source: Source, protein_info: str | PathLike[str] | None) -> p
     """Read by pandas alone, as the file has millions of rows and one fixed layout."""
     path, types = source.path, {"protein1": "category", "protein2": "category", "combined_score": "int16"}
     try:
-        links = pd.read_csv(io.BytesIO(source.content), sep=" ", usecols=list(types), dtype=types)
+        links = pd.read_csv(io.BytesIO(source.content), sep=r"\s+", usecols=list(types), dtype=types)
     except (ValueError, OverflowError) as error:
         raise InputError(f"{path} is a damaged or incomplete STRING file: {error}") from None
     edges = links[["protein1", "protein2"]].assign(score=links["combined_score"] / 1000)
@@ -88,11 +88,8 @@ def _info_rank(path: Path) -> tuple[bool, str]:
 
 def _edge_list(source: Source) -> pd.DataFrame:
     path, is_sif = source.path, ".sif" in map(str.lower, source.path.suffixes)
-    if is_sif and source.format == Format.TEXT:  # Its rows differ in length, and names hold spaces only between tabs.
-        lines = source.take_lines()
-        head = [line for line in lines if line.strip()][:50]
-        separator = next((mark for mark in "\t;," if 2 * sum(mark in line for line in head) > len(head)), " ")
-        rows = split_rows(path, lines, separator)
+    if is_sif and source.format == Format.TEXT:
+        rows, separator = ragged_rows(path, source.take_lines()), "\t"
     else:
         rows, separator = rows_and_separator(source)
     rows = [row for row in rows if row.filled_width > 1 and (row.text[0] != "#" or _named_ends(row))]

@@ -51,6 +51,16 @@ def detect_separator(lines: list[str]) -> str:
     return max(agreement, key=agreement.__getitem__, default=" ")
 
 
+def ragged_rows(path: Path, lines: list[str]) -> list[Row]:
+    """For GMT and SIF, whose rows differ in length: cut at tabs, unless a spreadsheet has saved the file as CSV."""
+    n_lines = {mark: sum(mark in line for line in lines if not line.startswith("#")) for mark in "\t;,"}
+    if not any(n_lines.values()):
+        return split_rows(path, lines, " ")
+    if 2 * n_lines["\t"] >= max(n_lines.values()):
+        return split_rows(path, lines, "\t")
+    return split_rows(path, lines, max(";,", key=lambda mark: sum(line.count(mark) for line in lines)))
+
+
 def split_rows(path: Path, lines: list[str], separator: str) -> list[Row]:
     """The rows that hold something."""
     rows = []

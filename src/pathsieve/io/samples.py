@@ -1,6 +1,7 @@
 """Read a table of outcomes and clinical variables, in any of its formats."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -207,7 +208,7 @@ def _merged_labels(column: str, cells: list[str]) -> dict[str, str]:
     """For each cell, the most frequent spelling of its label."""
     spellings: dict[str, Counter[str]] = {}
     for cell in sorted(cells):
-        spellings.setdefault(" ".join(cell.split()).casefold(), Counter())[cell] += 1
+        spellings.setdefault(" ".join(unicodedata.normalize("NFKC", cell).split()).casefold(), Counter())[cell] += 1
     labels = {}
     for counts in spellings.values():
         label = counts.most_common(1)[0][0].strip()
