@@ -13,6 +13,7 @@ from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import BaggingClassifier, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import ParameterGrid
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -34,6 +35,16 @@ from pathsieve.numerics.tuning import Training
 Model = Literal["svm", "lda", "random-forest", "knn", "naive-bayes", "mlp", "bagging", "boosting", "logistic"]
 
 
+@dataclass(frozen=True)
+class _Rbf:
+    """libsvm's own kernel, but by matrix products: many times faster on thousands of genes."""
+
+    gamma: float
+
+    def __call__(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        return rbf_kernel(first, second, self.gamma)
+
+
 def _model_and_grid(model: Model, training: Training) -> tuple[Any, Any]:
     """Each grid starts at its smoothest setting."""
     seed, n_columns = training.seed, training.X.shape[1]
@@ -41,7 +52,7 @@ def _model_and_grid(model: Model, training: Training) -> tuple[Any, Any]:
     # With more genes than samples, the components hold all of the rows and spare a genes x genes covariance.
     lda = Pipeline([("pca", PCA(svd_solver="full")), ("lda", LinearDiscriminantAnalysis(solver="lsqr"))])
     return {
-        "svm": (SVC(break_ties=True), {"gamma": [0.1 / n_columns, 1 / n_columns], "C": [1, 10, 100]}),
+        "svm": (SVC(break_ties=True), {"kernel": [_Rbf(0.1 / n_columns), _Rbf(1 / n_columns)], "C": [1, 10, 100]}),
         "lda": (lda, {"lda__shrinkage": [0.9, 0.5, 0.1]}),
         "random-forest": (RandomForestClassifier(200, random_state=seed), {"min_samples_leaf": [3, 1]}),
         "knn": (KNeighborsClassifier(), {"n_neighbors": [k for k in (15, 9, 5, 3, 1) if k <= n_rows]}),
