@@ -11,6 +11,8 @@ import pathsieve as ps
 from pathsieve.cli.study import read_study
 from pathsieve.cli.study_options import OutcomeOptions
 
+anndata.settings.allow_write_nullable_strings = True  # As pandas 3 has them.
+
 GENES = {"TP53": 7157, "MYC": 4609, "EGFR": 1956, "KRAS": 3845, "BPIFA1": 51297, "SEPT2": 4735}
 PATIENTS = [f"TCGA-AA-{number:04}" for number in range(40)]
 _rng = np.random.default_rng(0)

@@ -11,6 +11,8 @@ import pathsieve as ps
 from pathsieve.domain import columns, gene_sets
 from pathsieve.io import network, text
 
+anndata.settings.allow_write_nullable_strings = True  # As pandas 3 has them.
+
 X = pd.DataFrame([[1.5, 0, 4.0], [2, 3.25, 7]], index=["01005", "s2"], columns=["TP53", "NA", "MYC"])
 SAMPLES = pd.DataFrame({"group": ["None", "b"], "age": [53, 61]}, X.index.rename("sample"))
 
@@ -120,6 +122,12 @@ def test_probes_collapse_to_their_genes(write, excluded):
     assert ps.read_expression(series).to_dict("list") == {"TP53": [2, 2]}
     with pytest.raises(ps.InputError, match=r"none of the probes.*'p1'.*'q1'"):
         ps.read_expression(series, probes=write(PLATFORM.replace("\np", "\nq"), "other"))
+
+
+def test_probes_may_be_numbers(write):
+    series, platform = (content.replace('"p', '"').replace("\np", "\n") for content in (SERIES, PLATFORM))
+    assert list(ps.read_expression(write(series))) == ["1", "2", "3", "4"]
+    assert ps.read_expression(write(series), probes=write(platform, "GPL1.txt")).to_dict("list") == {"TP53": [2, 2]}
 
 
 def star(*counts):

@@ -88,6 +88,7 @@ def test_a_quoted_cell_may_hold_separators_and_line_breaks(write):
         ("sample,y,y\ns1,a,b\n", "column name more than once: 'y'"),
         ("sample,y\ns1,a\nsample,y\ns2,b\n", "line 3: the header appears a second time"),
         ("s1,tumor\ns2,normal\ns3,tumor\n", "no header"),
+        ("s1,case\ns2,control\ns3,case\n", "no header"),
         ("sample,y,age\ns1,a,50\ns2,b", "cut short"),
         ("5 2 1\n# ALL AML\nALL ALL AML AML\n", "announces 5 samples"),
         ("4 2 1\n# ALL AML\n1 1 0 0\n", "unclear which of the labels"),

@@ -17,7 +17,7 @@ TOTAL = re.compile(r"(?i:(grand |sub)?totals?( counts| reads)?:?|sum|mean|averag
 
 _ID_HEADING = re.compile(
     r"(.*[\W_])?((gene|sample|patient|case|subject|probe|feature|transcript|entrez|ensembl)s?(id|name|symbol)?"
-    r"|id|name|symbol|barcode|rownames)",
+    r"|id|id_ref|name|symbol|barcode|rownames)",
     re.IGNORECASE,
 )
 # A comma that cannot group thousands, unlike the one in 1,234.

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -171,14 +172,15 @@ def _of_frame(path: Path, frame: pd.DataFrame) -> Table:
 
 
 def _check_header(table: Table) -> None:
-    corner, *names = table.header
-    is_named = not corner or any(map(is_id_heading, table.header))
+    echoed = set()
     for row in table.rows:
         cells = row.cells
         if cells == table.header:
             raise InputError(f"{table.path}, line {row.line}: the header appears a second time.")
-        if not is_named and any(map(str.__eq__, names, cells[1:])):
-            raise missing_header(table)
+        echoed |= set(compress(cells[1:], map(str.__eq__, table.header[1:], cells[1:])))
+    # A heading that recurs below itself is a value, even if it is `case` or `patient`.
+    if echoed and table.header[0] and not any(map(is_id_heading, set(table.header) - echoed)):
+        raise missing_header(table)
 
 
 def _parse_column(name: str, cells: tuple[str, ...], separator: str) -> pd.Series:
