@@ -29,6 +29,13 @@ def test_a_constant_gene_gets_no_coefficient_even_from_ridge():
     assert "G05" not in lasso(l1_ratio=0).fit(X.assign(G05=3.0), y).signature_.genes
 
 
+def test_a_gene_of_a_few_stray_reads_is_left_out_of_counts():
+    counts = np.rint(2 ** (X + 10)).assign(STRAY=np.arange(120) % 3, RARE=1000 * (np.arange(120) < 3))
+    eligible = lasso(l1_ratio=0).fit(counts, y).eligible_genes_
+    assert "STRAY" not in eligible
+    assert "RARE" in eligible
+
+
 def test_one_wild_cell_decides_neither_the_model_nor_a_prediction():
     wild = X.copy()
     wild.iloc[0, 0] = 17_036.0

@@ -61,3 +61,9 @@ def test_commands_print_tables(draw_classes, sets, tmp_path, capsys):
     assert table.loc[0, ["pathway", "genes"]].tolist() == ["s0", "g00; g01"]
     overlap(tmp_path / "2.json", tmp_path / "3.json")
     assert pd.read_table(io.StringIO(capsys.readouterr().out))["shared"].tolist() == ["g00; g01", "s0"]
+
+
+def test_entrez_ids_match_sets_of_symbols():
+    table = ps.over_representation(["7157", "4193"], {"p53": ["TP53", "MDM2"]}, ["7157", "4193", "1956", "25"])
+    assert table["genes"].item() == ("4193", "7157")
+    assert table["p"].item() == pytest.approx(1 / 6)

@@ -48,7 +48,9 @@ def demo(*, out: Path = Path("pathsieve-demo"), report: bool = True) -> None:
     from pathsieve.io.example import example_paths
 
     expression, samples = example_paths()
-    target = OutcomeOptions(outcome="fusion", where=("lineage=B", "fusion=BCR/ABL,negative"))
+    # Coefficients point to the class that sorts second.
+    classes = ("BCR/ABL-negative=negative", "BCR/ABL-positive=BCR/ABL")
+    target = OutcomeOptions(outcome="fusion", where=("lineage=B", "fusion=BCR/ABL,negative"), merge=classes)
     model = ModelOptions(gene_sets="reactome", top_genes=2000)
     options = {"expression": expression, "samples": samples, "method": DEFAULT_METHOD, "target": target, "model": model}
     with Results("fit", out, report, **options) as results:

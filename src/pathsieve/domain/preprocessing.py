@@ -14,6 +14,8 @@ from pathsieve.domain.scaling import Scaling, learn_scaling
 from pathsieve.messages import InputError, counted, logger, note_excluded
 from pathsieve.numerics.integrative_correlation import integrative_correlation
 
+_FEWEST_EXPRESSING = 3
+
 
 class Preprocessing(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The variables are `genes`, then `clinical`, which are the coded `covariates`."""
@@ -121,6 +123,9 @@ def _choose_genes(
         return kept[passes]
 
     kept = keep(spread > 0, "constant, but for any outlier")
+    if normalization.method == "log-cpm":  # Standardised, a gene of a few stray reads would follow the library size.
+        is_expressed = np.count_nonzero(values >= 0, axis=1) >= _FEWEST_EXPRESSING
+        kept = keep(is_expressed[kept], f"fewer than {_FEWEST_EXPRESSING} samples reach 1 count per million")
     if gene_filter.candidates is not None:
         kept = keep(pd.Index(genes[kept]).isin(gene_filter.candidates), "not among the candidates")
     if (other := gene_filter.other_cohort) is not None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import logsumexp
 
 from pathsieve.domain.gene_sets import UngroupedPolicy
@@ -132,6 +133,8 @@ class _OGS(SignatureEstimator):
         pair_weights = np.atleast_1d(self.pair_weight).astype(float) if len(pairs) else np.ones(1)
         penalties = [elastic_net(reduced, l1_ratio, factors * np.where(is_pair, w**power, 1)) for w in pair_weights]
         fit = fit_tuned(reduced, penalties, "Fitting the final model", pairs)
+        self.chosen_ = {"pair_weight": float(pair_weights[fit.choice]), "lambda": fit.solution.strength}
+        self.tables_ = {"tuning": pd.DataFrame(fit.table("pair_weight", pair_weights))}
         return LinearModel.of_design(fit.coefficients, columns, pairs)
 
 
@@ -199,6 +202,7 @@ class OGSClassifier(_OGS, SignatureClassifier):
         reference = int(np.bincount(classes).argmax()) if self.reference is None else self._reference_class()
         others = [label for label in range(n_classes) if label != reference]
         results = [self._fit_targets(_contrast(training, label, reference), sets) for label in others]
+        self.chosen_, self.tables_ = {}, {}  # Each class was tuned apart.
         terms = np.unique(np.vstack([result.model.terms for result in results]), axis=0)
         position = {tuple(term): at for at, term in enumerate(terms.tolist())}
         model = LinearModel(terms, np.zeros((n_classes, len(terms))), np.zeros(n_classes))

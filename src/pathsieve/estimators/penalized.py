@@ -63,13 +63,7 @@ class _Penalized(SignatureEstimator):
 
         self.l1_ratio_, self.lambda_ = float(ratios[fit.choice]), fit.solution.strength
         self.chosen_ |= {"l1_ratio": self.l1_ratio_, "lambda": self.lambda_}
-        self.cv_results_ = self.tables_["tuning"] = pd.concat(
-            [
-                pd.DataFrame({"l1_ratio": ratio, "lambda": curve.lambdas, "deviance": curve.deviance})
-                for ratio, curve in zip(ratios, fit.curves, strict=True)
-            ],
-            ignore_index=True,
-        )
+        self.cv_results_ = self.tables_["tuning"] = pd.DataFrame(fit.table("l1_ratio", ratios))
         strength = fit.path.group_norms(fit.solution)[: len(sets.members)] if sets.members else np.empty(0)
         self.pathways_ = pathway_table(sets, strength, cohort.genes, model.terms)
         return model

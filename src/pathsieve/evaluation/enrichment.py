@@ -35,11 +35,12 @@ def over_representation(genes: Genes, gene_sets: GeneSetsLike, background: Genes
     """
     measured = _names(background)
     chosen, sets = _within(_names(genes), measured), as_gene_sets(gene_sets)
-    members = {name: own for name, listed in sets.items() if (own := measured.intersection(listed))}
+    ordered = sorted(measured)
+    members = {name: {ordered[at] for at in found} for name, found in sets.positions(ordered).items() if found}
     if not members:
         raise InputError(
-            f"The gene sets match none of the measured genes. The background names {examples(sorted(measured), 3)}; "
-            f"the sets name {examples(sorted(set().union(*sets.values())), 3)}."
+            f"The gene sets match none of the measured genes. The background names {examples(ordered, 3)}; "
+            f"the sets name {examples(sets.genes, 3)}."
         )
     overlaps = [tuple(sorted(own & chosen)) for own in members.values()]
     n_genes, n_overlap = (np.array(list(map(len, lists))) for lists in (members.values(), overlaps))

@@ -58,6 +58,8 @@ def comparison_verdict(replicates: Replicates, headline: Headline, requested: Se
 
 
 def against(difference: Estimate, rival: str, level: float = LEVEL) -> str:
+    if difference.low == difference.high == 0:
+        return f"ties with {rival}"
     relation = "is not shown to beat" if not difference.p < level else "beats" if difference.mean > 0 else "is behind"
     return f"{relation} {rival} ({with_interval(difference, '+.3f')})"
 
@@ -67,7 +69,7 @@ def null_verdict(nulls: pd.DataFrame) -> str:
         f"{'beats' if p <= LEVEL else 'is not shown to beat'} {_CONTROLS[kind]} (p = {p:.2g})"
         for kind, p in zip(nulls["null"], nulls["p"], strict=True)
     ]
-    return f" It {', and '.join(clauses)}." if clauses else ""
+    return f" In the null controls it {', and '.join(clauses)}." if clauses else ""
 
 
 def overview(metrics: pd.DataFrame) -> pd.DataFrame:

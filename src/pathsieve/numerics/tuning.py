@@ -116,6 +116,14 @@ class TunedFit(NamedTuple):
     def coefficients(self) -> np.ndarray:
         return self.path.coefficients(self.solution)
 
+    def table(self, setting: str, values: np.ndarray) -> dict[str, np.ndarray]:
+        """The columns of every curve, given the value of the `setting` in which the penalties differ."""
+        return {
+            setting: np.repeat(values, [len(curve.lambdas) for curve in self.curves]),
+            "lambda": np.concatenate([curve.lambdas for curve in self.curves]),
+            "deviance": np.concatenate([curve.deviance for curve in self.curves]),
+        }
+
 
 def log_probabilities(eta: np.ndarray) -> np.ndarray:
     """For linear predictors (..., targets, rows). One target is the log odds of the second of two classes."""

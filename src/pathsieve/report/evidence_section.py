@@ -61,10 +61,9 @@ class Evidence:
         own = gene_sets_of(self._estimator)
         sets = read_gene_sets("hallmark") if own is None else own
         background = sorted(set(self._estimator.eligible_genes_).difference(self._run.left_out("gene")["name"]))
-        matched = {name: [background[at] for at in found] for name, found in sets.positions(background).items()}
-        if len(self._leading) >= len(background) or set().union(*matched.values()).isdisjoint(self._leading):
+        if len(self._leading) >= len(background) or not any(sets.positions(self._leading).values()):
             return
-        table = over_representation(self._leading, matched, background)
+        table = over_representation(self._leading, sets, background)
         n_enriched = (table["q"] <= ENRICHED_Q).sum()
         caption = (
             f"{self._which} in {'the hallmark' if own is None else 'your'} gene sets, against the "
