@@ -121,3 +121,24 @@ def test_survival_probabilities_equal_those_of_scikit_survival():
     assert (model.signature_.predict_frame(X)["risk_group"] == "high").sum() == 60
     with pytest.raises(ps.InputError, match="outside the training follow-up"):
         model.predict_survival(X, 5000)
+
+
+def test_a_tcga_patients_samples_stay_in_one_fold_unasked():
+    barcodes = [f"TCGA-AA-{number // 2:04}-{'01' if number % 2 else '11'}" for number in range(len(X))]
+    predictions = ps.compare({}, X.set_axis(barcodes), y.to_numpy(), folds=2).predictions
+    assert predictions.groupby(predictions["sample"].str[:12])["split"].nunique().max() == 1
+
+
+def test_another_record_of_follow_up_is_no_covariate_of_survival():
+    table = X.assign(tumor_status=np.resize(["WITH TUMOR", "TUMOR FREE"], len(X)))
+    with pytest.raises(ps.InputError, match="recorded at follow-up"):
+        ps.PenalizedSurvival(covariates=["tumor_status"]).fit(table, times(signal(X)))
+
+
+def test_an_anndata_object_gives_its_genes_and_covariates():
+    table = X.assign(age=np.arange(len(X)) % 40)
+    data = pytest.importorskip("anndata").AnnData(X, obs=table[["age"]])
+    model, expected = (lasso(covariates=["age"]).fit(given, y) for given in (data, table))
+    assert model.signature_ == expected.signature_
+    np.testing.assert_array_equal(model.predict_proba(data), expected.predict_proba(table))
+    assert "clinical-only" in ps.compare({"lasso": model}, data, y, folds=2).methods

@@ -8,6 +8,7 @@ from pathsieve.cli.results import Results
 from pathsieve.cli.study import is_survival, read_study, require_column
 from pathsieve.cli.study_options import OutcomeOptions
 from pathsieve.evaluation.comparing import compare
+from pathsieve.evaluation.contenders import clinical_columns
 from pathsieve.messages import InputError
 
 
@@ -26,8 +27,7 @@ def run_compare(
     estimators = {
         name: one.set_params(n_jobs=1) for name, one in make_estimators(listed(methods), model, target).items()
     }
-    clinical = list(dict.fromkeys(name for one in estimators.values() for name in one.clinical_columns()))
-    study = read_study(expression, samples, target, clinical)
+    study = read_study(expression, samples, target, clinical_columns(estimators))
     if resampling.fold_column is not None:
         require_column(study.samples, resampling.fold_column, samples)
     comparison = compare(

@@ -12,7 +12,7 @@ from pathsieve.cli.study_options import OutcomeOptions, ReadingOptions
 from pathsieve.domain.covariates import level_names
 from pathsieve.domain.leaks import refuse_leaks
 from pathsieve.domain.outcomes import survival, survival_classes
-from pathsieve.domain.sample_ids import describes_patients, join_samples, patients, primary_tumours
+from pathsieve.domain.sample_ids import describes_patients, join_samples, primary_tumours, shared_patients
 from pathsieve.io.delimited import position_of
 from pathsieve.io.expression import Matrix, read_matrix
 from pathsieve.io.samples import SampleFile
@@ -62,7 +62,7 @@ def read_study(
         X, y, table = X[kept], y[kept], table[kept]
     refuse_leaks(table, clinical, columns, y if isinstance(y, pd.Series) else None)
     logger.info("Using %s and %s", counted(len(X), "sample"), counted(X.shape[1] - len(clinical), "gene"))
-    return Study(X, y, _groups(table, options), table)
+    return Study(X, y, shared_patients(table.index) if options.group is None else table[options.group], table)
 
 
 def take_outcome(table: pd.DataFrame, options: OutcomeOptions, path: Path) -> tuple[pd.Series | np.ndarray, np.ndarray]:
@@ -152,16 +152,6 @@ def _first_known(table: pd.DataFrame, names: list[str]) -> pd.Series:
     for other in others:
         first = pd.Series(np.where(first.isna(), other, first), first.index)
     return first
-
-
-def _groups(table: pd.DataFrame, options: OutcomeOptions) -> pd.Series | None:
-    if options.group is not None:
-        return table[options.group]
-    groups = pd.Series(patients(table.index), table.index, name="patient")
-    if groups.is_unique:
-        return None
-    logger.info("The samples come from %s, whose samples stay in one fold", counted(groups.nunique(), "patient"))
-    return groups
 
 
 def _merged(classes: pd.Series, merges: Sequence[str]) -> pd.Series:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from pathsieve.messages import InputError, examples
+from pathsieve.messages import InputError
 
 # These match names and values in lower case, with single spaces between their words.
 _FOLLOW_UP_NAME = re.compile(
@@ -21,20 +21,25 @@ def refuse_leaks(
     table: pd.DataFrame, covariates: Sequence[str], outcome_columns: Sequence[str], classes: pd.Series | None
 ) -> None:
     """`classes` is None for a survival outcome."""
-    is_prognosis = classes is None or any(_records_follow_up(table[name]) for name in outcome_columns)
     for name in covariates:
         if name in outcome_columns:
             raise InputError(f"{name!r} is the outcome itself, so it cannot be a covariate.")
-        if is_prognosis and _records_follow_up(table[name]):
-            raise InputError(
-                f"{name!r} is recorded at follow-up, with the outcome in {examples(outcome_columns)}, so it cannot be "
-                "a covariate. If it is known at baseline, rename the column or its values."
-            )
+        if classes is None or any(records_follow_up(table[column]) for column in outcome_columns):
+            refuse_follow_up(table[name])
         if classes is not None and _determines(table[name], classes):
             raise InputError(f"{name!r} settles the class, as the outcome itself would, so it cannot be a covariate.")
 
 
-def _records_follow_up(column: pd.Series) -> bool:
+def refuse_follow_up(covariate: pd.Series) -> None:
+    """For an outcome that is itself recorded at follow-up."""
+    if records_follow_up(covariate):
+        raise InputError(
+            f"{covariate.name!r} is recorded at follow-up, as the outcome is, so it cannot be a covariate. "
+            "If it is known at baseline, rename the column or its values."
+        )
+
+
+def records_follow_up(column: pd.Series) -> bool:
     def words(text: object) -> str:
         return re.sub(r"[\W_]+", " ", str(text)).strip().lower()
 

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_integer_dtype
 
-from pathsieve.messages import InputError, examples, note_excluded, warn
+from pathsieve.messages import InputError, counted, examples, logger, note_excluded, warn
 
 _BARCODE = re.compile(r"TCGA-[A-Z\d]{2}-[A-Z\d]{4}(-\d\d([A-Z](-.+)?)?)?")
 _PATIENT, _TYPE = slice(12), slice(13, 15)
@@ -28,6 +29,14 @@ def barcode(sample: object) -> str | None:
 def patients(samples: Iterable[object]) -> list[str]:
     """The patient of each TCGA barcode, for `groups=`. Any other id is a patient of its own."""
     return [code[_PATIENT] if (code := barcode(sample)) else str(sample) for sample in samples]
+
+
+def shared_patients(samples: pd.Index) -> pd.Series | None:
+    """The groups that the ids themselves show, if any patient has several samples. Integers are row numbers."""
+    if is_integer_dtype(samples) or (groups := pd.Series(patients(samples), samples, name="patient")).is_unique:
+        return None
+    logger.info("The samples come from %s, whose samples stay in one fold", counted(groups.nunique(), "patient"))
+    return groups
 
 
 def is_primary_tumour(sample: object) -> bool:

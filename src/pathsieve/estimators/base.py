@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pathsieve.domain.columns import as_table
+from pathsieve.domain.columns import as_table, is_anndata
 from pathsieve.domain.covariates import learn_covariate, require_columns
 from pathsieve.domain.gene_sets import IndexedSets
 from pathsieve.domain.links import Classes, Survival
@@ -205,9 +205,10 @@ class SignatureEstimator(BaseEstimator):
         return self._signature(model, cohort, outcome)
 
     def _training_table(self, X: Any) -> pd.DataFrame:
-        self._is_named = isinstance(X, pd.DataFrame)
+        self._is_named = isinstance(X, pd.DataFrame) or is_anndata(X)
         # scikit-learn's own checks are slow on 20,000 columns, and refuse clinical variables that are text.
-        table = as_table(X if self._is_named else validate_data(self, X, dtype=float, ensure_all_finite="allow-nan"))
+        X = X if self._is_named else validate_data(self, X, dtype=float, ensure_all_finite="allow-nan")
+        table = as_table(X, clinical=self.clinical_columns())
         self.n_features_in_, self._columns = table.shape[1], table.columns
         if self._is_named:
             self.feature_names_in_ = np.asarray(table.columns, dtype=object)
@@ -216,6 +217,7 @@ class SignatureEstimator(BaseEstimator):
     def _new_table(self, X: Any) -> pd.DataFrame | pd.Series:
         """Named columns are matched by name; others must come in the training order."""
         check_is_fitted(self, "chosen_")
+        X = as_table(X, clinical=self.clinical_columns()) if is_anndata(X) else X
         if self._is_named and isinstance(X, pd.DataFrame | pd.Series):
             return X
         values = validate_data(self, X, reset=False, dtype=float, ensure_all_finite="allow-nan")

@@ -8,7 +8,9 @@ from pandas.api.types import is_integer_dtype
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, column_or_1d
 
+from pathsieve.domain.leaks import records_follow_up, refuse_follow_up
 from pathsieve.domain.outcomes import as_survival
+from pathsieve.domain.sample_ids import shared_patients
 from pathsieve.messages import InputError, examples, logger, note_excluded
 
 
@@ -48,6 +50,7 @@ def line_up(
     weights = _check_weights(sample_weight, len(table))
     used = known & (weights > 0)
     y = y[used] if is_survival else _as_labels(y[used])
+    groups = shared_patients(table.index) if groups is None else groups
     groups = None if groups is None else _number_groups(groups, table.index, used)
     return Rows(table if used.all() else table[used], y, weights[used], groups, used)
 
@@ -60,6 +63,8 @@ def refuse_outcome_as_covariate(rows: Rows, covariates: list[str]) -> None:
         for outcome in (values[known] for values in outcomes):
             if len(set(outcome)) > 1 and _is_renaming(column, outcome):
                 raise InputError(f"Covariate {name!r} is the outcome itself, so it cannot be a predictor.")
+        if rows.y.dtype.names or records_follow_up(pd.Series(rows.y)):
+            refuse_follow_up(rows.table[name])
 
 
 def _is_renaming(column: np.ndarray, outcome: np.ndarray) -> bool:

@@ -12,7 +12,7 @@ from pathsieve.domain.covariates import require_columns
 from pathsieve.domain.outcomes import is_survival
 from pathsieve.estimators.inputs import line_up, refuse_outcome_as_covariate
 from pathsieve.evaluation.comparison import Comparison, NullControl
-from pathsieve.evaluation.contenders import gather_contenders, shared_setting
+from pathsieve.evaluation.contenders import clinical_columns, gather_contenders, shared_setting
 from pathsieve.evaluation.execution import Executor
 from pathsieve.evaluation.fold_fit import Experiment, Task
 from pathsieve.evaluation.nulls import FEWEST_REFITS, NullKind, null_tasks, why_not
@@ -71,8 +71,9 @@ def compare(
     kinds = _null_kinds(null, n_null)
     if not isinstance(random_state, int | np.integer) or not 0 <= random_state < 2**32:
         raise InputError(f"The seed must be a whole number from 0 to 2^32 - 1, not {random_state!r}.")
-    table, for_survival = as_table(X), is_survival(y)
-    contenders, clinical = gather_contenders(estimators, table.columns, for_survival)
+    clinical, for_survival = clinical_columns(estimators), is_survival(y)
+    table = as_table(X, clinical=clinical)
+    contenders = gather_contenders(estimators, table.columns, for_survival)
     require_columns(table, clinical)
     subtype = shared_setting(estimators, "subtype")
     rows = line_up(table, y, None, groups, for_survival, subtype)

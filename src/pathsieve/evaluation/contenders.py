@@ -17,18 +17,19 @@ MAJORITY, ELASTIC_NET, CLINICAL_ONLY = "majority", "elastic-net", "clinical-only
 _INHERITED = ("normalize", "platform", "integrative_filter", "top_genes", "balance", "random_state", "n_jobs")
 
 
-def gather_contenders(
-    estimators: Mapping[str, Any], columns: pd.Index, for_survival: bool
-) -> tuple[dict[str, Contender], list[str]]:
-    """The contenders, and the columns that any of them takes for clinical variables."""
+def clinical_columns(estimators: Mapping[str, Any]) -> list[str]:
+    """The columns that any of the methods takes for clinical variables."""
     if not isinstance(estimators, Mapping) or not all(hasattr(model, "fit") for model in estimators.values()):
         raise InputError('estimators must map names to estimators, such as {"sieve": SieveClassifier()}.')
+    return list(dict.fromkeys(name for model in _ours(estimators) for name in model.clinical_columns()))
+
+
+def gather_contenders(estimators: Mapping[str, Any], columns: pd.Index, for_survival: bool) -> dict[str, Contender]:
     if taken := {MAJORITY, CLINICAL_ONLY} & set(estimators):
         raise InputError(f"{taken.pop()!r} is the name of a baseline; give the method another.")
-    ours = [model for model in estimators.values() if isinstance(model, SignatureEstimator)]
+    ours, clinical = _ours(estimators), clinical_columns(estimators)
     for model in ours:
         check_parameters(model)
-    clinical = list(dict.fromkeys(name for model in ours for name in model.clinical_columns()))
     strata = shared_setting(estimators, "strata")
     covariates = [name for name in clinical if name != strata]
 
@@ -48,10 +49,14 @@ def gather_contenders(
     if covariates:
         contenders[CLINICAL_ONLY] = Contender(net, columns.isin(clinical))
     contenders[MAJORITY] = Contender(plain, columns == strata)
-    return contenders, clinical
+    return contenders
+
+
+def _ours(estimators: Mapping[str, Any]) -> list[SignatureEstimator]:
+    return [model for model in estimators.values() if isinstance(model, SignatureEstimator)]
 
 
 def shared_setting(estimators: Mapping[str, Any], name: str) -> Any:
     """The first value that a pathsieve estimator gives to a parameter."""
-    values = (getattr(model, name, None) for model in estimators.values() if isinstance(model, SignatureEstimator))
+    values = (getattr(model, name, None) for model in _ours(estimators))
     return next((value for value in values if value is not None), None)

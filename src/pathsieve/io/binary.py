@@ -137,7 +137,7 @@ def _library_errors(source: Source) -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):
             yield
     except ImportError:
-        raise InputError(f"{source.path} is {source.format}, which needs: pip install 'pathsieve[formats]'") from None
+        raise InputError(f"{source.path} is {source.format}, which needs pathsieve's formats extra.") from None
     except (InputError, MemoryError):
         raise
     except Exception as error:  # They raise any type on a damaged file.
