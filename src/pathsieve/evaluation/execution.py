@@ -73,8 +73,11 @@ class Executor(ExitStack):
         return [results[number] for number in range(len(tasks))]
 
     def _on_cores(self, tasks: dict[int, Task]) -> Iterator[tuple[int, FoldResult]]:
+        # The last is a quick baseline. Run here, it compiles the solver once and aloud, not in every worker.
+        *others, last = tasks.items()
+        yield _run_numbered(self._experiment, *last)
         parallel = joblib.Parallel(self._n_jobs, return_as="generator_unordered", batch_size=1)
-        return parallel(joblib.delayed(_run_numbered)(self._experiment, *item) for item in tasks.items())
+        yield from parallel(joblib.delayed(_run_numbered)(self._experiment, *item) for item in others)
 
     def _on_cluster(self, tasks: dict[int, Task]) -> Iterator[tuple[int, FoldResult]]:
         client, experiment = self._cluster
