@@ -18,9 +18,10 @@ def main() -> None:
     X, samples = read_cohort(arguments.data, "tcga_luad")
     samples = samples.dropna(subset=["outcome", "os_days"])
     X, network = X.loc[samples.index], str(arguments.data / "networks" / "string.tsv.gz")
+    times = ps.survival(samples["os_days"], samples["os_event"])
     for metric, y, target, subtype in [
         ("auc", samples["outcome"].to_numpy(), OutcomeOptions(outcome="outcome"), None),
-        ("c_index", ps.survival(samples["os_days"], samples["os_event"]), OutcomeOptions(time="", event=""), "sex"),
+        ("c_index", times, OutcomeOptions(time="os_days", event="os_event"), "sex"),
     ]:
         names = [name for name, method in METHODS.items() if method.estimator_name(metric == "c_index")]
         options = ModelOptions(gene_sets="go-cc", network=network, subtype=subtype, top_genes=1000, jobs=1)
