@@ -73,7 +73,7 @@ def test_a_damaged_copy_is_downloaded_again():
     ("content", "withheld", "cause"),
     [
         (b"OTHER\tna\tEGFR", 9, "failed"),
-        (gzip.compress(GMT)[:-4], 0, "incomplete gzip"),
+        (gzip.compress(GMT, mtime=0)[:-4], 0, "incomplete gzip"),
         (b"<!DOCTYPE html><p>Log in", 0, "HTML"),
         (b"", 0, "empty"),
         (503, 0, "server failed"),

@@ -12,7 +12,7 @@ CLEAN = "TGF-β\tfirst set\tTP53\tNA\tMYC\nB\t\t7157\n"
     "content",
     [
         CLEAN,
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         CLEAN.replace("\n", "\t\t\r\n\r\n").encode("utf-16"),
         CLEAN.replace("\t", " \t "),
         CLEAN.replace("\t", ";"),
