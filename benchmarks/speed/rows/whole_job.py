@@ -66,10 +66,10 @@ def run(peers: Peers) -> Report:
 
 
 def _our_fit(folder: Path) -> _Step:
-    options = f"--outcome outcome --method ogs --gene-sets go-cc --top-genes {N_GENES} --jobs 1".split()
+    options = f"--outcome outcome --method ogs --gene-sets go-cc --top-genes {N_GENES} --jobs 1 --no-report"
     with tempfile.TemporaryDirectory() as out:
         files = folder / "expression.tsv.gz", folder / "samples.tsv"
-        usage = metered(sys.executable, "-m", "pathsieve", "fit", *files, *options, "--out", out)
+        usage = metered(sys.executable, "-m", "pathsieve", "fit", *files, *options.split(), "--out", out)
     return _Step("pathsieve, the whole process", usage["process_seconds"], usage["peak_mb"])
 
 

@@ -88,7 +88,7 @@ def survival_scores(
 def kaplan_meier(time: np.ndarray, event: np.ndarray) -> pd.DataFrame:
     """The survival curve at each distinct time, with its 95% log-log Greenwood interval.
 
-    The interval is NaN while the curve is at 1 and once it is at 0.
+    As in R, the interval has no width while the curve is at 1, and is NaN once it is at 0.
     """
     times, at_risk, events, _ = _life_table(*_follow_up(time, event))
     survival = np.cumprod(1 - events / at_risk)
@@ -99,8 +99,8 @@ def kaplan_meier(time: np.ndarray, event: np.ndarray) -> pd.DataFrame:
         {
             "time": times,
             "survival": survival,
-            "low": inner ** np.exp(margin),
-            "high": inner ** np.exp(-margin),
+            "low": np.where(survival == 1, 1.0, inner ** np.exp(margin)),
+            "high": np.where(survival == 1, 1.0, inner ** np.exp(-margin)),
             "at_risk": at_risk,
             "events": events,
         }
