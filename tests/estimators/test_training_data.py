@@ -142,3 +142,14 @@ def test_an_anndata_object_gives_its_genes_and_covariates():
     assert model.signature_ == expected.signature_
     np.testing.assert_array_equal(model.predict_proba(data), expected.predict_proba(table))
     assert "clinical-only" in ps.compare({"lasso": model}, data, y, folds=2).methods
+
+
+def test_names_and_labels_that_are_numpy_strings_can_be_saved(tmp_path):
+    def numpy_strings(values):
+        return pd.Index(list(np.array(values, dtype=str)), dtype=object)
+
+    table, labels = X.set_axis(numpy_strings(X.columns), axis=1), pd.Series(numpy_strings(y))
+    model = lasso(covariates=[table.columns[-1]]).fit(table, labels)
+    model.signature_.save(tmp_path / "model.json")
+    assert ps.load(tmp_path / "model.json") == model.signature_
+    assert not ps.compare({"lasso": model}, table, labels, folds=2, cache=tmp_path).failures

@@ -206,7 +206,7 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
         return padded.take(self._factors[0], axis=1) * padded.take(self._factors[1], axis=1)
 
     def to_json(self) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+        return msgspec.json.format(msgspec.json.encode(self, enc_hook=np.generic.item), indent=1) + b"\n"
 
     def save(self, path: str | PathLike[str]) -> None:
         write_atomically({Path(path): self.to_json()})

@@ -11,6 +11,7 @@ from typing import Any
 
 import joblib
 import msgspec
+import numpy as np
 from sklearn.base import clone
 
 from pathsieve.atomic import write_atomically
@@ -41,7 +42,7 @@ class FoldCache:
     def put(self, task: Task, result: FoldResult) -> None:
         if result.failure is None:  # It may have been for want of memory, so it is tried again.
             self._folder.mkdir(parents=True, exist_ok=True)
-            write_atomically({self._path(task): msgspec.msgpack.encode(result)})
+            write_atomically({self._path(task): msgspec.msgpack.encode(result, enc_hook=np.generic.item)})
 
     def _path(self, task: Task) -> Path:
         return self._folder / f"{joblib.hash((self._keys[task.method], task), 'sha1')}.msgpack"
