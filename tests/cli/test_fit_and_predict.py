@@ -143,3 +143,17 @@ def test_a_lung_model_is_validated_on_another_platform(run, data_folder, tmp_pat
     metrics = pd.read_csv(tmp_path / "new" / "metrics.tsv", sep="\t", index_col="metric")["mean"]
     assert metrics["c_index"] > 0.6
     assert metrics["brier_at_horizon"] < 0.25
+
+
+def test_a_folder_holds_one_run_of_one_command(run, study, tmp_path):
+    out, outcome = tmp_path / "run", ("--outcome", "status", "--no-report")
+    assert run("fit", *study, *outcome, "--method", "homonet", "--param", "cv=3", "--out", out)[0] == 0
+    (out / "notes.tsv").write_text("the user's own")
+    assert (out / "network.tsv").exists()
+    assert run("fit", *study, *outcome, "--method", "lasso", "--out", out)[0] == 0
+    assert not (out / "network.tsv").exists()
+    before = contents(out)
+    assert before["notes.tsv"] == b"the user's own"
+    code, _, message = run("compare", *study, *outcome, "--out", out)
+    assert (code, contents(out)) == (2, before)
+    assert "holds the results of fit" in message

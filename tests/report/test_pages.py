@@ -158,15 +158,17 @@ def test_a_figure_that_fails_costs_only_itself(run, study, tmp_path, monkeypatch
 
 
 @pytest.mark.parametrize("error", [MemoryError, KeyboardInterrupt])
-def test_a_report_that_fails_keeps_the_model(study, tmp_path, monkeypatch, capsys, error):
+def test_a_report_that_fails_keeps_the_model(study, tmp_path, monkeypatch, error):
     def fail(*arguments):
         raise error
 
+    command = list(map(str, ["fit", *study, *CLASSES, *LASSO, "--out", tmp_path]))
+    main(command)
+    (tmp_path / "model.json").unlink()
     monkeypatch.setattr(pages, "fit_files", fail)
-    (tmp_path / "report.html").write_text("of another model")
     with suppress(SystemExit):
-        main(list(map(str, ["fit", *study, *CLASSES, *LASSO, "--out", tmp_path])))
-    assert "still holds 'report.html' from an earlier run" in capsys.readouterr().err
+        main(command)
+    assert not (tmp_path / "report.html").exists()  # It would pass for the new model's.
     assert ps.load(tmp_path / "model.json").genes
 
 

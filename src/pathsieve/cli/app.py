@@ -280,7 +280,10 @@ def _launch(
         A TOML file of options, such as the run.toml of an earlier run. The command line overrides it.
     """
     app.config = () if config is None else Toml(config, must_exist=True, use_commands_as_keys=False)
-    app(tokens)
+    try:
+        app(tokens)
+    finally:
+        app.config = ()
 
 
 def main(tokens: Sequence[str] | None = None) -> int:

@@ -2,7 +2,7 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import asdict, is_dataclass, replace
 from pathlib import Path
@@ -17,12 +17,13 @@ from pathsieve.cli.study import Study, take_outcome
 from pathsieve.estimators.priors import MODULES
 from pathsieve.io.gene_sets import BUNDLED
 from pathsieve.io.tables import format_table
-from pathsieve.messages import InputError, PathsieveWarning, examples, logger, quietly, warn
+from pathsieve.messages import InputError, PathsieveWarning, logger, quietly, warn
 from pathsieve.report.run import Run
 from pathsieve.version import __version__
 
 Files: TypeAlias = Mapping[str, pd.DataFrame | bytes]
 
+_MANIFEST = ".pathsieve-files"
 _MACHINE_OPTIONS = ("jobs", "scheduler")
 _FILE_OPTIONS = ("gene_sets", "network", "platform")
 
@@ -41,6 +42,16 @@ class Results(logging.Handler):
         nearest = next(folder for folder in (out.absolute(), *out.absolute().parents) if folder.exists())
         if not nearest.is_dir():
             raise InputError(f"--out needs a folder, but {nearest} is a file.")
+        owner, *self._earlier = self._read_manifest()
+        if owner != command:
+            raise InputError(
+                f"{out} holds the results of {owner}, which {command} would replace. Choose another --out."
+            )
+
+    def _read_manifest(self) -> list[str]:
+        """The command that last wrote to the folder, and its files."""
+        path = self.out / _MANIFEST
+        return (path.read_text("utf-8", "replace").splitlines() if path.is_file() else []) or [self.command]
 
     def __enter__(self) -> Self:
         logger.addHandler(self)
@@ -69,6 +80,7 @@ class Results(logging.Handler):
         heading = f"# pathsieve {__version__}. Replay with: pathsieve {self.command} --config run.toml\n"
         files = {**files, "excluded.tsv": excluded, "run.toml": (heading + tomli_w.dumps(options)).encode()}
         self._save(files)
+        self._remove_leftovers(files)
         warned, times = tuple(self._warnings), self._follow_up(study)
         run = Run(self.command, options, study.X, study.y, study.groups, excluded, estimators, warned, times)
         # The results are saved first, so that nothing that befalls the report can cost them.
@@ -76,12 +88,10 @@ class Results(logging.Handler):
             if self.with_report:
                 from pathsieve.report import pages  # It takes a second to import.
 
-                self._save(report := draw(pages, run))
+                self._save(report := draw(pages, run), besides=files)
                 files |= report
         except Exception as error:
             warn(f"The results are saved, but the report could not be written ({type(error).__name__}: {error}).")
-        finally:
-            self._note_stale(files)
         logger.info("Wrote %s to %s", ", ".join(dict.fromkeys(name.split("/")[0] for name in files)), self.out)
 
     def _follow_up(self, study: Study) -> Any:
@@ -93,24 +103,24 @@ class Results(logging.Handler):
                 return take_outcome(study.samples, as_survival, self._options["samples"])[0]
         return None
 
-    def _save(self, files: Files) -> None:
+    def _save(self, files: Files, besides: Iterable[str] = ()) -> None:
+        files = {**files, _MANIFEST: "\n".join([self.command, *besides, *files]).encode()}
         contents = {self.out / name: data if isinstance(data, bytes) else _as_tsv(data) for name, data in files.items()}
-        self._spare_other_files(contents)
+        for path in filter(self._is_input, contents):
+            raise InputError(f"The results would replace the input {path}. Choose another --out.")
         for folder in {path.parent for path in contents}:
             folder.mkdir(parents=True, exist_ok=True)
         write_atomically(contents)
 
-    def _spare_other_files(self, contents: Mapping[Path, bytes]) -> None:
-        inputs = [value for name, value in self._options.items() if isinstance(value, Path) and name != "out"]
-        for path in contents:
-            if path.exists() and any(path.samefile(source) for source in inputs):
-                raise InputError(f"The results would replace the input {path}. Choose another --out.")
+    def _is_input(self, path: Path) -> bool:
+        inputs = (value for name, value in self._options.items() if isinstance(value, Path) and name != "out")
+        return path.exists() and any(map(path.samefile, inputs))
 
-    def _note_stale(self, files: Files) -> None:
-        written = {self.out / name for name in files}
-        earlier = [self.out / "report.html", *sorted(self.out.glob("figures/*.svg"))]
-        if stale := [path.relative_to(self.out) for path in earlier if path.exists() and path not in written]:
-            warn(f"{self.out} still holds {examples(stale, 3)} from an earlier run.")
+    def _remove_leftovers(self, files: Files) -> None:
+        """Those of the run that this one replaces, which would pass for its own."""
+        for path in (self.out / name for name in self._earlier if name not in files):
+            if path.is_file() and path.resolve().is_relative_to(self.out.resolve()) and not self._is_input(path):
+                path.unlink()
 
 
 def _as_tsv(table: pd.DataFrame) -> bytes:

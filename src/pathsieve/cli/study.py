@@ -16,7 +16,7 @@ from pathsieve.domain.sample_ids import describes_patients, join_samples, primar
 from pathsieve.io.delimited import position_of
 from pathsieve.io.expression import Matrix, read_matrix
 from pathsieve.io.samples import SampleFile
-from pathsieve.messages import InputError, counted, examples, logger, note_excluded
+from pathsieve.messages import InputError, counted, examples, logger, note_excluded, warn
 
 
 class Study(NamedTuple):
@@ -39,6 +39,8 @@ def is_survival(options: OutcomeOptions) -> bool:
         raise InputError("--merge is for classes, not for survival.")
     if options.event_value is not None and "outcome" in given:
         raise InputError("--event-value is for --event or --vital-status, not for --outcome.")
+    if options.horizon is not None and "outcome" in given:
+        warn("--horizon has no effect with --outcome.")
     return "event" in given
 
 
@@ -54,9 +56,6 @@ def read_study(
     ]
     X, table = read_joined(expression, samples, options, options.where, clinical, needed, genes)
     columns = _outcome_columns(table, options, samples)
-    for name in set(columns).intersection(X.columns).difference(clinical):
-        if np.array_equal(X[name], pd.to_numeric(table[name], errors="coerce").astype(float), equal_nan=True):
-            raise InputError(f"{expression} holds the outcome {name!r} among its genes. Remove that column or row.")
     y, kept = take_outcome(table, options, samples)
     if not kept.all():
         X, y, table = X[kept], y[kept], table[kept]

@@ -34,7 +34,9 @@ class Covariate(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if self.levels is None:
             return numbers_of(table, [self.name])
         column = table[self.name]
-        texts, known = level_names(column), column.notna().to_numpy()
+        spelling = {level.casefold(): level for level in self.levels} | {level: level for level in self.levels}
+        names = (spelling.get(text, spelling.get(text.strip().casefold(), text)) for text in level_names(column))
+        texts, known = np.array(list(names), dtype=object), column.notna().to_numpy()
         if self.is_subtype and not known.all():
             raise InputError(f"The subtype {self.name!r} is missing for {examples(table.index[~known])}.")
         if unseen := sorted(set(texts[known]) - set(self.levels)):

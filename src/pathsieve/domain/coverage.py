@@ -10,6 +10,7 @@ MOST_MISSING_WEIGHT = 0.25
 _USUALLY_OUTSIDE, _MOST_OUTSIDE, _MOST_RANKS_OUTSIDE = 0.1, 1 / 3, 0.6
 _COHORT, _LARGEST_SHIFT, _SMALLEST_SPREAD = 10, 1.0, 0.25
 _ENOUGH_TO_JUDGE = 3
+_OTHER_UNIT = 5  # times the training limits
 
 
 def check_missing(expression: np.ndarray, genes: list[str], weight: np.ndarray, table: pd.DataFrame) -> None:
@@ -45,7 +46,9 @@ def check_scale(expression: np.ndarray, scaling: Scaling, samples: pd.Index, use
         "Give values in the units of the training file. For another platform, fit with --normalize rank and "
         "--platform, or validate with --rescale cohort."
     )
-    if outside.sum() > max(_USUALLY_OUTSIDE * observed.sum(), _ENOUGH_TO_JUDGE):
+    # A few genes of one patient say little, unless most are of another order of magnitude.
+    is_mostly_huge = 2 * _is_huge(expression, scaling).sum() > observed.sum()
+    if is_mostly_huge or outside.sum() > max(_USUALLY_OUTSIDE * observed.sum(), _ENOUGH_TO_JUDGE):
         gene, share = int(outside.sum(axis=1).argmax()), outside.sum() / observed.sum()
         evidence = (
             f"{share:.0%} of the values of its genes lie outside their training range. {scaling.names[gene]!r} "
@@ -68,3 +71,28 @@ def check_scale(expression: np.ndarray, scaling: Scaling, samples: pd.Index, use
                 f"standard deviations, and has {spread:.2g} times the spread. Unless the cohort is of one class, "
                 f"it is on another scale. {remedy}"
             )
+
+
+def check_covariates(values: np.ndarray, scaling: Scaling) -> None:
+    """Clipping would hide an age in days where the model has years. `values` is variables x samples."""
+    lower, upper = np.array([scaling.lower, scaling.upper])
+    in_other_unit = _is_huge(values, scaling) | ((lower[:, None] > 0) & (values < lower[:, None] / _OTHER_UNIT))
+    outside = scaling.is_outside(values)
+    for at in np.flatnonzero(lower < upper):
+        name, known = repr(scaling.names[at]), values[at][~np.isnan(values[at])]
+        limits = f"the model's range, {lower[at]:.3g} to {upper[at]:.3g}"
+        if 2 * in_other_unit[at].sum() > len(known):
+            raise InputError(
+                f"{name} seems to be in another unit: its median, {np.median(known):g}, is far from {limits}."
+            )
+        if len(known) == 0 and values.shape[1] >= _COHORT:
+            raise InputError(f"The model needs {name}, but no sample has a value.")
+        if n_missing := values.shape[1] - len(known):
+            warn(f"{name} is missing for {counted(n_missing, 'sample')}, and counts as the training mean.")
+        if outside[at].sum() > _USUALLY_OUTSIDE * len(known):
+            warn(f"{name} is clipped to {limits}, in {counted(int(outside[at].sum()), 'sample')}.")
+
+
+def _is_huge(values: np.ndarray, scaling: Scaling) -> np.ndarray:
+    largest = np.abs([scaling.lower, scaling.upper]).max(axis=0, initial=0.0)
+    return np.abs(values) > _OTHER_UNIT * np.maximum(largest, 1.0)[:, None]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,16 +24,29 @@ _UNKNOWN = r"|\[.*\]|'?--|n/?a|nan|unknown( tumou?r status)?|not (reported|avail
 _NAMED_FOR_NO_EVENT = re.compile(r"(?<![a-z])(cens|alive|living|survived)", re.IGNORECASE)
 
 
+class SurvivalArray(np.ndarray):
+    """It remembers its samples, so that it can be joined to X by id. Any part or copy of it is positional."""
+
+    samples: pd.Index | None = None
+
+    def __getitem__(self, key: Any) -> Any:
+        return np.asarray(self)[key]
+
+
 def survival(time: ArrayLike, event: ArrayLike, event_value: object = None) -> np.ndarray:
     """The structured array of `event` and `time` that survival estimators take, here and in scikit-survival.
 
     Events are 1, True, or words such as `Dead` and `1:DECEASED`. For any other coding, `event_value` names the value
     (or list of values) of an event. A sample that lacks a time or an event gets the time NaN, and is left out of a
-    fit. A time of zero is kept, as the earliest time.
+    fit. A time of zero is kept, as the earliest time. Durations become days. If `time` is a Series, estimators
+    join the array to X by its sample ids.
     """
     given, codes = _in_one_order(time, event)
     if len(given) != len(codes):
         raise InputError(f"There are {len(given)} times but {len(codes)} events.")
+    if given.dtype.kind == "M":
+        raise InputError("The times are dates. Give the time from the start of follow-up.")
+    given = given / pd.Timedelta(days=1) if given.dtype.kind == "m" else given
     times = pd.to_numeric(given, errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     for wrong, problem in [
         (~np.isfinite(times) & given.notna().to_numpy(), "not a number"),
@@ -43,7 +57,9 @@ def survival(time: ArrayLike, event: ArrayLike, event_value: object = None) -> n
     events = event_codes(codes, event_value)
     outcome = np.empty(len(times), dtype=SURVIVAL_DTYPE)
     outcome["event"], outcome["time"] = events == 1, np.where(np.isnan(events), np.nan, times)
-    return outcome
+    with_ids = outcome.view(SurvivalArray)
+    with_ids.samples = given.index
+    return with_ids
 
 
 def event_codes(events: pd.Series, event_value: object = None) -> np.ndarray:
@@ -140,4 +156,4 @@ def as_survival(y: object, samples: Sequence[object] | None = None) -> np.ndarra
     if not (isinstance(y, np.ndarray) and y.dtype.names and is_survival(y)):
         raise InputError("A survival model needs y = pathsieve.survival(time=..., event=...).")
     event, time = sorted(y.dtype.names, key=lambda name: y.dtype[name].kind != "b")
-    return survival(pd.Series(y[time], index=samples), y[event])
+    return np.asarray(survival(pd.Series(y[time], index=samples), y[event]))

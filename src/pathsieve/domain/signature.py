@@ -11,7 +11,8 @@ import pandas as pd
 
 from pathsieve.atomic import write_atomically
 from pathsieve.domain.columns import as_table
-from pathsieve.domain.coverage import check_missing, check_scale
+from pathsieve.domain.covariates import code_covariates
+from pathsieve.domain.coverage import check_covariates, check_missing, check_scale
 from pathsieve.domain.links import Classes, Survival
 from pathsieve.domain.notebook import notebook_html
 from pathsieve.domain.preprocessing import Preprocessing
@@ -198,6 +199,7 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
         expression = self.preprocessing.expression(table)
         check_missing(expression, self.genes, self._gene_weights, table)
         check_scale(expression, self.preprocessing.genes, table.index, self.preprocessing.normalization.uses_ranks)
+        check_covariates(code_covariates(table, self.preprocessing.covariates), self.preprocessing.clinical)
         return self.preprocessing.standardise(expression, table)
 
     def _term_values(self, variables: np.ndarray) -> np.ndarray:

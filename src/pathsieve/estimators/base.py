@@ -1,6 +1,6 @@
 """What every estimator shares: preparing the training rows, and predicting through a Signature."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pathsieve.domain.columns import as_table, is_anndata
 from pathsieve.domain.covariates import learn_covariate, require_columns
+from pathsieve.domain.gene_ids import match_genes
 from pathsieve.domain.gene_sets import IndexedSets
 from pathsieve.domain.links import Classes, Survival
 from pathsieve.domain.normalization import Normalize
@@ -21,7 +22,7 @@ from pathsieve.domain.sample_record import SampleRecord
 from pathsieve.domain.signature import Signature, Term
 from pathsieve.estimators.cohort import Cohort, LinearModel
 from pathsieve.estimators.folds import count_units, given_splits, stratified_splits
-from pathsieve.estimators.inputs import Rows, line_up, refuse_outcome_as_covariate
+from pathsieve.estimators.inputs import Rows, line_up, refuse_outcome_as_covariate, refuse_outcome_as_gene
 from pathsieve.estimators.parameters import UNCHECKED, Count, check_parameters, plain_value
 from pathsieve.estimators.pathways import pathway_table
 from pathsieve.messages import InputError, examples, logger, note_excluded, warn
@@ -76,7 +77,7 @@ class SignatureEstimator(BaseEstimator):
     normalize: Normalize = "auto"
     platform: Any = field(default=None, metadata=UNCHECKED)
     integrative_filter: bool = False
-    candidate_genes: Sequence[str] | None = None
+    candidate_genes: Collection[object] | None = field(default=None, metadata=UNCHECKED)
     top_genes: Count | None = None
     cv: Any = field(default=10, metadata=UNCHECKED)
     random_state: int | np.random.RandomState | None = field(default=0, metadata=UNCHECKED)
@@ -157,6 +158,8 @@ class SignatureEstimator(BaseEstimator):
         rows = line_up(table, y, sample_weight, groups, self._is_survival, subtype)
         loss, strata = self._loss_and_strata(rows)
         refuse_outcome_as_covariate(rows, self._covariate_names())
+        if self._is_named:
+            refuse_outcome_as_gene(rows)
         seed = self._seed()
         folds = self._folds(rows, strata, seed)
         genes, gene_filter = self._genes_and_filter(table)
@@ -194,7 +197,15 @@ class SignatureEstimator(BaseEstimator):
                 )
             note_excluded("gene", np.compress(~measured, genes), "left out (not on the target platform)")
             genes = np.compress(measured, genes).tolist()
-        return genes, GeneFilter(self.candidate_genes, target if self.integrative_filter else None, self.top_genes)
+        return genes, GeneFilter(self._candidates(genes), target if self.integrative_filter else None, self.top_genes)
+
+    def _candidates(self, genes: list[str]) -> list[str] | None:
+        if self.candidate_genes is None:
+            return None
+        if not pd.api.types.is_list_like(self.candidate_genes):
+            raise InputError(f"candidate_genes must be a list of genes, not {self.candidate_genes!r}.")
+        matches = match_genes(sorted(set(map(str, self.candidate_genes))), genes)
+        return [genes[at] for found in matches.values() for at in found]
 
     def _clinical_only(self, cohort: Cohort) -> Signature:
         training = cohort.training

@@ -12,7 +12,7 @@ from pathsieve.domain.signature import Signature
 from pathsieve.estimators.base import FEWEST_PER_CLASS, SignatureEstimator
 from pathsieve.estimators.cohort import Cohort
 from pathsieve.estimators.folds import count_units
-from pathsieve.estimators.inputs import Rows
+from pathsieve.estimators.inputs import Rows, by_sample_id, sample_ids
 from pathsieve.messages import InputError, counted, examples
 from pathsieve.numerics.losses import Loss, class_loss
 from pathsieve.numerics.tuning import Balance
@@ -40,6 +40,11 @@ class SignatureClassifier(ClassifierMixin, SignatureEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         table = self._new_table(X)
         return self.signature_.predict_proba(table)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy."""
+        y, sample_weight = (by_sample_id(values, sample_ids(X)) for values in (y, sample_weight))
+        return super().score(X, y, sample_weight)
 
     def _loss_and_strata(self, rows: Rows) -> tuple[Loss, np.ndarray]:
         self.classes_, classes = np.unique(rows.y, return_inverse=True)

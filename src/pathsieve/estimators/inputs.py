@@ -12,6 +12,9 @@ from pathsieve.domain.leaks import records_follow_up, refuse_follow_up
 from pathsieve.domain.outcomes import as_survival
 from pathsieve.domain.sample_ids import shared_patients
 from pathsieve.messages import InputError, examples, logger, note_excluded
+from pathsieve.numerics.correlation import unit_columns
+
+_PROBED_ROWS = 20
 
 
 class Rows(NamedTuple):
@@ -34,6 +37,8 @@ def line_up(
         check_consistent_length(table, y)
         y = as_survival(y, table.index)
         known = ~np.isnan(y["time"])
+    elif getattr(getattr(y, "dtype", None), "names", None):
+        raise InputError("y holds survival times, but this is a classifier. Use one such as SieveSurvival.")
     else:
         y = column_or_1d(y.astype(object) if isinstance(y, pd.Series) else y, warn=True)
         check_consistent_length(table, y)
@@ -56,15 +61,30 @@ def line_up(
 
 
 def refuse_outcome_as_covariate(rows: Rows, covariates: list[str]) -> None:
-    outcomes = [rows.y["time"], rows.y["event"]] if rows.y.dtype.names else [rows.y]
     for name in covariates:
         known = rows.table[name].notna().to_numpy()
         column = rows.table[name].to_numpy()[known]
-        for outcome in (values[known] for values in outcomes):
+        for outcome in (values[known] for values in _outcomes(rows)):
             if len(set(outcome)) > 1 and _is_renaming(column, outcome):
                 raise InputError(f"Covariate {name!r} is the outcome itself, so it cannot be a predictor.")
         if rows.y.dtype.names or records_follow_up(pd.Series(rows.y)):
             refuse_follow_up(rows.table[name])
+
+
+def refuse_outcome_as_gene(rows: Rows) -> None:
+    """A column of outcomes is easily left in a table. A few rows find the suspects among thousands of genes."""
+    for outcome in _outcomes(rows) if len(rows.y) >= _PROBED_ROWS else []:
+        codes = (outcome if outcome.dtype.kind in "iuf" else pd.factorize(outcome)[0]).astype(float)
+        few = np.argsort(codes)[np.linspace(0, len(codes) - 1, _PROBED_ROWS).astype(int)]
+        probe = rows.table.iloc[few].select_dtypes(["number", "bool"])
+        values = np.nan_to_num(probe.to_numpy(float, na_value=np.nan), posinf=0, neginf=0)
+        for name in probe.columns[np.abs(unit_columns(values).T @ unit_columns(codes[few, None]))[:, 0] > 0.9999]:
+            if _is_renaming(rows.table[name].to_numpy(), outcome):
+                raise InputError(f"The matrix holds the outcome {name!r} among its genes. Remove it.")
+
+
+def _outcomes(rows: Rows) -> list[np.ndarray]:
+    return [rows.y["time"], rows.y["event"]] if rows.y.dtype.names else [rows.y]
 
 
 def _is_renaming(column: np.ndarray, outcome: np.ndarray) -> bool:
@@ -76,19 +96,32 @@ def _is_renaming(column: np.ndarray, outcome: np.ndarray) -> bool:
     return column.dtype.kind in "iuf" and outcome.dtype.kind == "f" and np.corrcoef(column, outcome)[0, 1] > 0.9999
 
 
-def by_sample_id(values: Any, samples: pd.Index) -> Any:
-    """Where both sides carry sample ids, join by them. Integers are taken for row numbers, not ids."""
-    if not isinstance(values, pd.Series) or values.index.equals(samples):
+def by_sample_id(values: Any, samples: pd.Index | None) -> Any:
+    """Where both sides carry sample ids, join by them. Row numbers are no ids."""
+    values = values.iloc[:, 0] if isinstance(values, pd.DataFrame) and values.shape[1] == 1 else values
+    ids = values.index if isinstance(values, pd.Series) else getattr(values, "samples", None)
+    if ids is None or samples is None or ids.equals(samples) or _counts_rows(ids) or _counts_rows(samples):
         return values
-    if is_integer_dtype(samples) or is_integer_dtype(values.index):
+    name, given, wanted = getattr(values, "name", None) or "y", ids.astype(str), samples.astype(str)
+    absent = wanted[~wanted.isin(given)]
+    if given.is_unique and absent.empty:
+        logger.info("Matched %s to X by sample id", name)
+        rows = given.get_indexer(wanted)
+        return values.iloc[rows] if isinstance(values, pd.Series) else values[rows]
+    if is_integer_dtype(samples) or is_integer_dtype(ids):  # What is left of row numbers after a filter.
         return values
-    if not values.index.is_unique or not samples.isin(values.index).all():
-        raise InputError(
-            f"The sample ids of X ({examples(samples, 3)}) do not match those of {values.name or 'y'} "
-            f"({examples(values.index, 3)})."
-        )
-    logger.info("Matched %s to X by sample id", values.name or "y")
-    return values.loc[samples]
+    problem = f"lacks {examples(absent, 3)}" if len(absent) else f"repeats {examples(given[given.duplicated()], 3)}"
+    raise InputError(
+        f"The sample ids of X do not match those of {name}, which starts {examples(ids[:2])} and {problem}."
+    )
+
+
+def sample_ids(X: Any) -> pd.Index | None:
+    return X.index if isinstance(X, pd.DataFrame) else getattr(X, "obs_names", None)
+
+
+def _counts_rows(index: pd.Index) -> bool:
+    return is_integer_dtype(index) and np.array_equal(np.sort(index), np.arange(len(index)))
 
 
 def _as_labels(y: np.ndarray) -> np.ndarray:

@@ -13,7 +13,7 @@ from pathsieve.domain.signature import Signature
 from pathsieve.estimators.base import FEWEST_PER_CLASS, SignatureEstimator
 from pathsieve.estimators.cohort import Cohort
 from pathsieve.estimators.folds import count_units, survival_strata
-from pathsieve.estimators.inputs import Rows
+from pathsieve.estimators.inputs import Rows, by_sample_id, sample_ids
 from pathsieve.estimators.parameters import Positive
 from pathsieve.messages import InputError, counted, examples
 from pathsieve.numerics.baseline_hazard import breslow
@@ -48,7 +48,7 @@ class SignatureSurvival(SignatureEstimator):
 
     def score(self, X: Any, y: Any) -> float:
         """Harrell's C."""
-        outcome = as_survival(y)
+        outcome = as_survival(by_sample_id(y, sample_ids(X)))
         return concordance(outcome["time"], outcome["event"], self.predict(X))
 
     def clinical_columns(self) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 from pathsieve.domain.columns import as_table
 from pathsieve.domain.covariates import require_columns
 from pathsieve.domain.outcomes import is_survival
-from pathsieve.estimators.inputs import line_up, refuse_outcome_as_covariate
+from pathsieve.estimators.inputs import line_up, refuse_outcome_as_covariate, refuse_outcome_as_gene
 from pathsieve.evaluation.comparison import Comparison, NullControl
 from pathsieve.evaluation.contenders import clinical_columns, gather_contenders, shared_setting
 from pathsieve.evaluation.execution import Executor
@@ -79,6 +79,7 @@ def compare(
     rows = line_up(table, y, None, groups, for_survival, subtype)
     check_outcome(rows)
     refuse_outcome_as_covariate(rows, clinical)
+    refuse_outcome_as_gene(rows)
 
     scorer: Scorer
     horizon = shared_setting(estimators, "horizon") if horizon is None else horizon
@@ -92,7 +93,7 @@ def compare(
         scorer = ClassScorer([str(label) for label in np.unique(rows.y)])
     plan = SplitPlan(folds, repeats, holdout, given_splits(rows, table.index, fold_labels, splits), int(random_state))
     splits = plan.split(rows.y, rows.groups)
-    check_splits(splits, rows)
+    check_splits(splits, rows, subtype)
 
     seeds = np.random.SeedSequence([plan.seed, 1]).generate_state(len(splits)).tolist()
     tasks = {

@@ -96,7 +96,7 @@ def check_outcome(rows: Rows) -> None:
     _require(counts, FEWEST_PER_CLASS + 1, "To compare methods, the data")
 
 
-def check_splits(splits: Sequence[Split], rows: Rows) -> None:
+def check_splits(splits: Sequence[Split], rows: Rows, subtype: str | None) -> None:
     units = np.arange(len(rows.y)) if rows.groups is None else rows.groups
     if not splits or not all(len(test) for _, test in splits):
         raise InputError("Every split needs a held-out sample that has an outcome.")
@@ -105,6 +105,13 @@ def check_splits(splits: Sequence[Split], rows: Rows) -> None:
             also = "it" if rows.groups is None else "it, or another sample of its group,"
             raise InputError(f"{examples(rows.table.index[test[shared]], 1)} is held out, but {also} is in training.")
         _require(_outcome_counts(rows, train), FEWEST_PER_CLASS, "Each training split")
+        if subtype is not None and (
+            unseen := set(rows.table[subtype].iloc[test]) - set(rows.table[subtype].iloc[train])
+        ):
+            raise InputError(
+                f"A split holds out every sample whose {subtype} is {examples(sorted(unseen))}. "
+                "Leave out or merge small subtypes."
+            )
 
 
 def _rows_of(is_held_out: np.ndarray) -> Split:

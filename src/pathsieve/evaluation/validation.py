@@ -96,6 +96,7 @@ def validate(
     """
     signature: Signature = getattr(model, "signature_", model)
     _check_choices(signature, y, time_unit, rescale)
+    covariates = [covariates] if isinstance(covariates, str) else covariates
     table, outcome = signature.table_of(X), signature.outcome
     clinical = list(dict.fromkeys([*signature.covariates, *covariates]))
     require_columns(table, [*clinical, *signature.clinical_columns])
@@ -115,8 +116,8 @@ def validate(
         scorer = ClassScorer([str(label) for label in outcome.labels])
 
     seen = _training_samples(signature, rows.table)
-    is_independent = not seen["same_values"].all()
-    scored = ~seen["same_values"].to_numpy() | (not is_independent)
+    is_independent = not seen["is_certain"].all()
+    scored = ~seen["is_certain"].to_numpy() | (not is_independent)
     note_excluded("sample", rows.table.index[~scored], "left out of the metrics (the model was trained on it)")
     models = {MODEL: signature, CLINICAL_ONLY: signature.clinical_only}
     if rescale == "cohort":
@@ -202,9 +203,9 @@ def _training_samples(signature: Signature, table: pd.DataFrame) -> pd.DataFrame
     except InputError:  # In other units, so these are not the training values.
         expression = np.empty((0, len(table)))
     seen = signature.training_samples.recognise(table.index, expression)
-    if seen["same_values"].all():
+    if seen["is_certain"].all():
         warn("The model was trained on every one of these samples, so the figures are no measure of performance.")
-    elif (doubtful := seen["same_id"] & ~seen["same_values"]).any():
+    elif (doubtful := seen["same_id"] & ~seen["is_certain"]).any():
         warn(
             f"A training sample had the same id as {examples(table.index[doubtful])}. If they are the same "
             "patients, leave them out: they make the figures too good."
@@ -239,7 +240,7 @@ def _gene_scores(signature: Signature, rows: Rows, scored: np.ndarray, scorer: S
 def _verdict(replicates: Replicates, headline: Headline, association: pd.DataFrame | None, seen: pd.DataFrame) -> str:
     estimate = replicates.metric(MODEL, headline.metric)
     figure = f"{headline.title} {with_interval(estimate)}"
-    if seen["same_values"].all():
+    if seen["is_certain"].all():
         return (
             "This is no validation: the model was trained on every one of these samples. Use a new cohort, or compare."
         )
@@ -258,5 +259,5 @@ def _verdict(replicates: Replicates, headline: Headline, association: pd.DataFra
         scores = association[association["variable"] == SCORE]
         p = min(np.where(scores["ratio"] < 1, 1.0, scores["p"]).min() * len(scores), 1.0)
         sentence += f"; it {'adds' if p < LEVEL else 'is not shown to add'} to the clinical variables (p = {p:.2g})"
-    shared = (seen["same_id"] & ~seen["same_values"]).sum()
+    shared = (seen["same_id"] & ~seen["is_certain"]).sum()
     return sentence + (f". {counted(shared, 'sample id')} also named a training sample." if shared else ".")
