@@ -7,6 +7,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import pathsieve as ps
+from pathsieve.numerics import wgcna
 from pathsieve.numerics.correlation import unit_columns
 from pathsieve.numerics.wgcna import topological_overlap, wgcna_modules
 
@@ -52,3 +53,13 @@ def test_planted_modules_are_found_and_constant_genes_join_none():
 def test_degenerate_input_gives_disjoint_modules(X):
     members = np.concatenate([[], *wgcna_modules(X).members])
     assert len(set(members)) == len(members)
+
+
+def test_blocks_find_the_modules_of_the_whole_matrix(monkeypatch):
+    rng = np.random.default_rng(0)
+    planted = rng.integers(8, size=900)
+    X = rng.normal(size=(80, 8))[:, planted] * rng.choice([-1, 1], 900) + 0.8 * rng.normal(size=(80, 900))
+    monkeypatch.setattr(wgcna, "LARGEST_BLOCK", 200)
+    members = wgcna.wgcna_modules(X).members
+    assert [len(set(planted[genes])) for genes in members] == [1] * 8
+    assert sum(map(len, members)) > 850

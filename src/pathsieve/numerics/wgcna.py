@@ -5,10 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from pathsieve.numerics.coexpression_blocks import coexpression_blocks
 from pathsieve.numerics.correlation import unit_columns
 from pathsieve.numerics.tree_cut import cut_tree
 
 POWERS = (*range(1, 11), *range(12, 21, 2))
+LARGEST_BLOCK = 5000  # genes; the overlap's cost is cubic
 
 _USUAL_POWER = 6
 _SCALE_FREE_FIT = 0.85
@@ -17,7 +19,7 @@ _MIN_SIZE = 20
 _CORE_CORRELATION, _STAYING_CORRELATION = 0.5, 0.3
 _MERGE_HEIGHT = 0.15
 _NEGLIGIBLE = 1e-15  # Products of smaller adjacencies would be subnormal numbers, which are very slow.
-_BLOCK = 32
+_ROWS_AT_ONCE = 32
 
 
 class Modules(NamedTuple):
@@ -26,14 +28,19 @@ class Modules(NamedTuple):
 
 
 def wgcna_modules(X: np.ndarray) -> Modules:
-    """Modules of the columns of X. Memory peaks at about 12 bytes for each ordered pair of genes."""
+    """Modules of the columns of X. Memory peaks at about 12 bytes for each ordered pair of genes in a block."""
     unit = unit_columns(X)
     varying = np.flatnonzero(unit.any(axis=0))
     if len(varying) < 4:
         return Modules([], _USUAL_POWER)
     unit, min_size = unit[:, varying], min(_MIN_SIZE, len(varying) // 2)
     power = soft_threshold(unit)
-    clusters = cut_tree(topological_overlap(unit, power), min_size)
+    clusters = (
+        block[genes]
+        for block in coexpression_blocks(unit, LARGEST_BLOCK)
+        if len(block) >= min_size
+        for genes in cut_tree(topological_overlap(unit[:, block], power), min_size)
+    )
     pruned = (_pruned(unit, genes, min_size) for genes in clusters)
     modules = _merged(unit, [genes for genes in pruned if len(genes) >= min_size])
     return Modules([varying[genes] for genes in modules], power)
@@ -42,13 +49,13 @@ def wgcna_modules(X: np.ndarray) -> Modules:
 def soft_threshold(unit: np.ndarray) -> int:
     """The lowest power at which the genes' connectivities are nearly scale-free."""
     connectivity = np.empty((len(POWERS), unit.shape[1]))
-    for start in range(0, unit.shape[1], _BLOCK):
-        correlation = np.abs(unit[:, start : start + _BLOCK].T @ unit)
+    for start in range(0, unit.shape[1], _ROWS_AT_ONCE):
+        correlation = np.abs(unit[:, start : start + _ROWS_AT_ONCE].T @ unit)
         np.fill_diagonal(correlation[:, start:], 0.0)
         adjacency, factors = np.ones_like(correlation), {1: correlation, 2: correlation**2}
         for row, rise in zip(connectivity, np.diff(POWERS, prepend=0), strict=True):
             adjacency *= factors[rise]
-            row[start : start + _BLOCK] = adjacency.sum(axis=1)
+            row[start : start + _ROWS_AT_ONCE] = adjacency.sum(axis=1)
     fitting = (power for power, row in zip(POWERS, connectivity, strict=True) if _scale_free_fit(row) > _SCALE_FREE_FIT)
     return next(fitting, _USUAL_POWER)
 
@@ -67,14 +74,14 @@ def _scale_free_fit(connectivity: np.ndarray) -> float:
 def topological_overlap(unit: np.ndarray, power: int) -> np.ndarray:
     """(sum_u a_iu a_uj + a_ij) / (min(k_i, k_j) + 1 - a_ij), where a = |correlation|^power and k = its row sums."""
     n_genes = unit.shape[1]
-    blocks = [slice(start, start + _BLOCK) for start in range(0, n_genes, _BLOCK)]
+    pieces = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, n_genes, _ROWS_AT_ONCE)]
     adjacency = np.empty((n_genes, n_genes), dtype=np.float32)
-    for rows in blocks:
+    for rows in pieces:
         powers = np.abs(unit[:, rows].T @ unit) ** power
         adjacency[rows] = powers * (powers > _NEGLIGIBLE)
     np.fill_diagonal(adjacency, 0.0)
     connectivity, overlap = adjacency.sum(axis=1), adjacency @ adjacency.T
-    for rows in blocks:
+    for rows in pieces:
         overlap[rows] += adjacency[rows]
         overlap[rows] /= np.minimum(connectivity[rows, None], connectivity) + 1 - adjacency[rows]
     np.fill_diagonal(overlap, 1.0)
