@@ -6,7 +6,11 @@ import pathsieve as ps
 
 
 def markdown(table: pd.DataFrame) -> str:
-    rows = [table.columns, ["---"] * table.shape[1], *table.fillna("").itertuples(index=False)]
+    rows = [
+        table.columns,
+        ["---"] * table.shape[1],
+        *table.astype(object).where(table.notna(), "").itertuples(index=False),
+    ]
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
 
 

@@ -1,6 +1,7 @@
 """Ridge, solved on the principal components of the training rows: at most n columns, however many genes."""
 
 import numpy as np
+from scipy.linalg import eigh
 
 from pathsieve.numerics.design import Design, correlate_columns, make_design
 from pathsieve.numerics.losses import Loss
@@ -28,8 +29,11 @@ class _Components:
             gram = sum(tile.T @ tile for tile in tiles)
             variances, vectors = _leading(gram * root_weights * root_weights[:, None])
             scores = gram @ (vectors * root_weights[:, None] / np.sqrt(variances))
-        self._duals = scores * weights[:, None] / variances**1.5
-        self.scores = np.hstack([scores / np.sqrt(variances), design.dense(self._free).T])
+            del gram, vectors  # With thousands of samples, each of these is hundreds of megabytes.
+        scores /= np.sqrt(variances)
+        self._duals = scores * weights[:, None]
+        self._duals /= variances
+        self.scores = np.hstack([scores, design.dense(self._free).T], dtype=np.float32)
         self.ridge = np.r_[1 / variances, np.zeros(len(self._free))]
 
     def expand(self, reduced: np.ndarray) -> np.ndarray:
@@ -53,7 +57,8 @@ class _Components:
 
 
 def _leading(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    variances, vectors = np.linalg.eigh(gram)
+    """Overwrites `gram`. This driver needs no workspace of its size, unlike NumPy's."""
+    variances, vectors = eigh(gram.T, overwrite_a=True, check_finite=False, driver="evr")
     kept = variances > 1e-10 * variances.max(initial=1e-10)
     return variances[kept], vectors[:, kept]
 
