@@ -80,7 +80,8 @@ def places(node):
 
 def patient_for(signature):
     preprocessing = signature.preprocessing
-    clinical = {covariate.name: (covariate.levels or [1.0])[0] for covariate in preprocessing.covariates}
+    means = dict(zip(preprocessing.clinical.names, preprocessing.clinical.centre, strict=True))
+    clinical = {one.name: (one.levels or [means.get(one.name, 1.0)])[0] for one in preprocessing.covariates}
     strata = dict.fromkeys(signature.clinical_columns, next(iter(getattr(signature.outcome, "baselines", "")), ""))
     centres = dict(zip(signature.genes, preprocessing.genes.centre, strict=True))
     return pd.DataFrame([dict.fromkeys(signature.required_genes, 1.0) | centres | strata | clinical])
