@@ -37,22 +37,25 @@ def _time_commands(size: str, folder: Path) -> list[tuple[str, dict[str, float],
     X, samples, _ = study = generate(*SIZES[size])
     matrix, table, _ = study.write(folder)
     X[:1].T.to_csv(patient := folder / "patient.tsv", sep="\t", index_label="gene")
-    y, model, out = samples["status"], folder / "model.json", ("--out", folder / "run")
+    y, model = samples["status"], folder / "model.json"
     lasso = ps.PenalizedClassifier()
     lasso.fit(X[::2], y[::2]).signature_.save(model)
-    on_study = (matrix, table, *CLASSES, *out)
+    on_study = (matrix, table, *CLASSES, "--out")
     commands = {
         "--help": (["--help"], None),
         "inspect": (["inspect", matrix, table], lambda: ps.read_expression(matrix)),
-        "fit --no-report": (["fit", *on_study, "--method", "lasso", "--jobs", "1", "--no-report"], None),
-        "fit": (["fit", *on_study, "--method", "lasso", "--jobs", "1"], lambda: lasso.fit(X, y)),
+        "fit --no-report": (
+            ["fit", *on_study, folder / "fit", "--method", "lasso", "--jobs", "1", "--no-report"],
+            None,
+        ),
+        "fit": (["fit", *on_study, folder / "fit", "--method", "lasso", "--jobs", "1"], lambda: lasso.fit(X, y)),
         "predict, one patient": (["predict", model, patient], lambda: ps.load(model).predict_proba(X[:1])),
         "predict, all": (["predict", model, matrix], lambda: ps.load(model).predict_proba(X)),
         "compare": (
-            ["compare", *on_study, "--methods", "lasso", "--jobs", "1"],
+            ["compare", *on_study, folder / "compare", "--methods", "lasso", "--jobs", "1"],
             lambda: ps.compare({"lasso": lasso}, X, y).verdict,
         ),
-        "validate": (["validate", model, *on_study], lambda: ps.validate(ps.load(model), X, y)),
+        "validate": (["validate", model, *on_study, folder / "validate"], lambda: ps.validate(ps.load(model), X, y)),
         "enrich": (
             ["enrich", model, matrix, "--gene-sets", "reactome"],
             lambda: ps.over_representation(ps.load(model), "reactome", background=X),
