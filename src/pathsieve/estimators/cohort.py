@@ -55,8 +55,17 @@ class LinearModel(NamedTuple):
         return cls(terms[used], coefficients[:, :-1][:, used], coefficients[:, -1])
 
     @classmethod
+    def stacked(cls, models: Sequence["LinearModel"]) -> "LinearModel":
+        """One model with the targets of each in turn, on the union of their terms."""
+        terms, position = np.unique(np.vstack([model.terms for model in models]), axis=0, return_inverse=True)
+        places = np.split(position.ravel(), np.cumsum([len(model.terms) for model in models])[:-1])
+        blocks = [np.zeros((len(model.intercepts), len(terms))) for model in models]
+        for block, columns, model in zip(blocks, places, models, strict=True):
+            block[:, columns] = model.coefficients
+        return cls(terms, np.vstack(blocks), np.concatenate([model.intercepts for model in models]))
+
+    @classmethod
     def mean(cls, models: Sequence["LinearModel"]) -> "LinearModel":
         """The model whose linear predictor is the mean of theirs."""
-        terms, position = np.unique(np.vstack([model.terms for model in models]), axis=0, return_inverse=True)
-        sums = [np.bincount(position, row, len(terms)) for row in np.hstack([model.coefficients for model in models])]
-        return cls(terms, np.array(sums) / len(models), np.mean([model.intercepts for model in models], axis=0))
+        terms, *by_target = cls.stacked(models)
+        return cls(terms, *(np.mean(np.split(values, len(models)), axis=0) for values in by_target))

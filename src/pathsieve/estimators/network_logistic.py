@@ -129,11 +129,7 @@ def published_count(n_samples: int) -> int:
 def _one_for_each_target(models: list[LinearModel], n_targets: int) -> LinearModel:
     if len(models) == 1:
         return models[0]
-    terms, position = np.unique(np.vstack([model.terms for model in models]), axis=0, return_inverse=True)
-    coefficients = np.zeros((len(models), len(terms)))
-    owner = np.repeat(np.arange(len(models)), [len(model.terms) for model in models])
-    coefficients[owner, position.ravel()] = np.concatenate([model.coefficients[0] for model in models])
-    intercepts = np.concatenate([model.intercepts for model in models])
+    terms, coefficients, intercepts = LinearModel.stacked(models)
     if n_targets == 1:  # A signature has one log odds for two classes: the mean of the two models' estimates.
         return LinearModel(terms, np.diff(coefficients, axis=0) / 2, np.diff(intercepts) / 2)
     return LinearModel(terms, coefficients, intercepts)

@@ -203,13 +203,9 @@ class OGSClassifier(_OGS, SignatureClassifier):
         others = [label for label in range(n_classes) if label != reference]
         results = [self._fit_targets(_contrast(training, label, reference), sets) for label in others]
         self.chosen_, self.tables_ = {}, {}  # Each class was tuned apart.
-        terms = np.unique(np.vstack([result.model.terms for result in results]), axis=0)
-        position = {tuple(term): at for at, term in enumerate(terms.tolist())}
-        model = LinearModel(terms, np.zeros((n_classes, len(terms))), np.zeros(n_classes))
-        strength = np.zeros((n_classes, len(sets)))
-        for label, (part, norms, _) in zip(others, results, strict=True):
-            model.coefficients[label, [position[tuple(term)] for term in part.terms.tolist()]] = part.coefficients[0]
-            model.intercepts[label], strength[label] = part.intercepts[0], norms[0]
+        terms, *by_class = LinearModel.stacked([result.model for result in results])
+        model = LinearModel(terms, *(np.insert(values, reference, 0.0, axis=0) for values in by_class))
+        strength = np.insert(np.vstack([result.strength for result in results]), reference, 0.0, axis=0)
         return _Result(model, strength, np.unique(np.vstack([result.blocks for result in results]), axis=0))
 
     def _reference_class(self) -> int:
