@@ -21,6 +21,7 @@ from pathsieve.numerics.elastic_net import covariates_only
 from pathsieve.numerics.global_test import global_test
 from pathsieve.numerics.sieve_search import Candidate, Point, Search
 from pathsieve.numerics.sieve_terms import Structure, TermSpace
+from pathsieve.numerics.tuning import DECISIVE_DEVIANCE
 
 REWEIGHTING_SCALES = (0.3, 0.1, 0.1, 0.1)
 NET_RATIOS = (0.5, 0.1)
@@ -111,9 +112,9 @@ class _Sieve(SignatureEstimator):
                 return [sparse]
             small = (point for candidate in search.tried for point in candidate.points(min(cap, UNPROVEN_GENES)))
             return [max(small, key=lambda point: point.gain)]
-        if not self.ridge or cap < n_genes:
-            return [sparse]
         by_subtype = (False, True) if len(search.space.subtype_columns) > 1 else (False,)
+        if not self.ridge or cap < n_genes or (len(by_subtype) == 1 and _breadth_clearly_costs(search)):
+            return [sparse]
         ridges = (search.tune(Structure(0.0, subtypes=is_specific)).best(cap) for is_specific in by_subtype)
         ridge = max(ridges, key=lambda point: point.gain)
         if sparse.gain - luck >= max(ENOUGH_OF_THE_GAIN * ridge.gain, 0.0):
@@ -163,6 +164,12 @@ def _test_for_diffuse_signal(cohort: Cohort) -> float:
     subtypes = training.X[:, list(cohort.subtype_columns.values())].T if len(cohort.subtype_columns) > 1 else None
     rng = np.random.default_rng([training.seed, 3])
     return global_test(genes, training.loss.residual(eta), cohort.rows.groups, rng, subtypes)
+
+
+def _breadth_clearly_costs(search: Search) -> bool:
+    """If so, ridge is further along a falling trend, and with thousands of samples it is the slowest candidate."""
+    narrow, broad = (candidate.gains.max() for candidate in search.tried[-len(NET_RATIOS) :])
+    return bool(narrow - broad > DECISIVE_DEVIANCE)
 
 
 def _better(*points: Point) -> Point:

@@ -143,6 +143,7 @@ def combine_columns(design: Design, columns: np.ndarray, coefficients: np.ndarra
         shift -= coefficients[at] * design.inverse_scale[columns[at]] * design.centre[columns[at]]
     for i in range(len(eta)):
         eta[i] = shift
+    rows, slopes, n_plain = np.zeros(len(columns) + 3, np.int64), np.zeros(len(columns) + 3), 0
     for at in range(len(columns)):
         j = columns[at]
         slope = coefficients[at] * design.inverse_scale[j]
@@ -150,18 +151,36 @@ def combine_columns(design: Design, columns: np.ndarray, coefficients: np.ndarra
             continue
         first, second = design.left[j], design.right[j]
         if second == ones:
-            for i in range(len(eta)):
-                eta[i] += slope * variables[first, i]
+            rows[n_plain], slopes[n_plain] = first, slope
+            n_plain += 1
         else:
             for i in range(len(eta)):
                 eta[i] += slope * variables[first, i] * variables[second, i]
+    for at in range(0, n_plain, 4):  # Four columns in one pass take about half the time.
+        a, b, c, d = rows[at], rows[at + 1], rows[at + 2], rows[at + 3]
+        of_a, of_b, of_c, of_d = slopes[at], slopes[at + 1], slopes[at + 2], slopes[at + 3]
+        for i in range(len(eta)):
+            eta[i] += of_a * variables[a, i] + of_b * variables[b, i] + of_c * variables[c, i] + of_d * variables[d, i]
 
 
 @kernel
 def correlate_columns(design: Design, columns: np.ndarray, residual: np.ndarray, gradient: np.ndarray) -> None:
     """Write each of `columns` times `residual` to `gradient`."""
     variables, ones = design.variables, len(design.variables) - 1
-    residual_sum = 0.0
+    rows, totals, n_plain = np.zeros(len(columns) + 3, np.int64), np.zeros(len(columns) + 3), 0
+    for j in columns:
+        rows[n_plain] = design.left[j]
+        n_plain += design.right[j] == ones
+    for at in range(0, n_plain, 4):
+        a, b, c, d = rows[at], rows[at + 1], rows[at + 2], rows[at + 3]
+        of_a, of_b, of_c, of_d = 0.0, 0.0, 0.0, 0.0
+        for i in range(len(residual)):
+            of_a += residual[i] * variables[a, i]
+            of_b += residual[i] * variables[b, i]
+            of_c += residual[i] * variables[c, i]
+            of_d += residual[i] * variables[d, i]
+        totals[at], totals[at + 1], totals[at + 2], totals[at + 3] = of_a, of_b, of_c, of_d
+    residual_sum, n_plain = 0.0, 0
     for i in range(len(residual)):
         residual_sum += residual[i]
     for at in range(len(columns)):
@@ -169,8 +188,8 @@ def correlate_columns(design: Design, columns: np.ndarray, residual: np.ndarray,
         first, second = design.left[j], design.right[j]
         total = 0.0
         if second == ones:
-            for i in range(len(residual)):
-                total += residual[i] * variables[first, i]
+            total = totals[n_plain]
+            n_plain += 1
         else:
             for i in range(len(residual)):
                 total += residual[i] * variables[first, i] * variables[second, i]

@@ -19,6 +19,7 @@ from pathsieve.numerics.restricted import Terms, gradient_at, renumber_terms
 from pathsieve.numerics.working_set import entry_lambdas_of_terms, follow_path
 
 TOLERANCE = 1e-3
+CHEAP_CELLS = 2e6  # samples times latents in use
 
 _BATCH = 8  # lambdas checked by one matrix product
 _NEAR_VIOLATION = 0.99  # Far wider than the error of a float32 gradient.
@@ -110,15 +111,26 @@ class Path:
         squares = np.bincount(self._groups_of(solution.latents), solution.values**2, len(self._entry))
         return np.sqrt(squares[: len(self.penalty.group_size)])
 
+    def count_affordable(self, lambdas: np.ndarray) -> int:
+        """How many of the next `lambdas` should stay cheap, or cost at most twice as much as the last one."""
+        sizes, entry = self.penalty.group_size, self._entry[: len(self.penalty.group_size)]
+        in_use = sizes[entry >= _WORKING_MARGIN * self._recent[-1].strength].sum()
+        most = max(2 * in_use, CHEAP_CELLS / self.design.n_samples)
+        return sum(sizes[entry >= strength].sum() <= most for strength in lambdas)
+
     def rest(self) -> None:
         """Drop large arrays that can be rebuilt, so that many paths can wait at once."""
-        if sum(array.nbytes for array in self._groups) > _KEPT_BYTES:
+        if sum(array.nbytes for array in self._groups) > self._most_kept_bytes:
             del self._groups, self._terms
 
     @property
     def is_slow_to_resume(self) -> bool:
         """Whether a rest drops orthonormal bases, which cost more to rebuild than a whole path does to follow."""
-        return self._groups.bases.nbytes > _KEPT_BYTES
+        return self._groups.bases.nbytes > self._most_kept_bytes
+
+    @property
+    def _most_kept_bytes(self) -> float:
+        return max(_KEPT_BYTES, self.design.variables.nbytes / 2)
 
     @cached_property
     def _groups(self) -> Groups:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from pathsieve.messages import InputError
-from pathsieve.numerics.balance import balanced_weights
 from pathsieve.numerics.path import TOLERANCE, Path, Solution
 from pathsieve.numerics.penalty import Penalty
 from pathsieve.numerics.sieve_terms import Evidence, Products, Structure, TermSpace
@@ -86,17 +85,11 @@ class Point(NamedTuple):
 class Search:
     space: TermSpace
     tried: list[Candidate] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        training = self.space.training
-        weights = training.loss.weights
-        weights = weights if training.balance == "none" else balanced_weights(training.loss.outcome, weights)
-        self._n_effective = weights.sum() ** 2 / (weights @ weights)
-        self._null_deviance = np.nan
+    _null_deviance: float = np.nan
 
     def gain(self, deviance: np.ndarray | float) -> np.ndarray:
         """The fall in total held-out deviance from the model without genes."""
-        return np.asarray(self._n_effective * (self._null_deviance - deviance))
+        return np.asarray(self.space.training.n_effective * (self._null_deviance - deviance))
 
     def selection_luck(self, point: "Point") -> float:
         """A sparse model is the best of many genes. What it may owe to luck shrinks with the deviance left."""

@@ -12,7 +12,7 @@ from pathsieve.messages import note_progress, warn
 from pathsieve.numerics.balance import balanced_weights, rose_sample
 from pathsieve.numerics.design import NO_PAIRS, Design, make_design
 from pathsieve.numerics.losses import COX, Loss
-from pathsieve.numerics.path import TOLERANCE, Path, Solution
+from pathsieve.numerics.path import CHEAP_CELLS, TOLERANCE, Path, Solution
 from pathsieve.numerics.penalty import Penalty
 from pathsieve.numerics.ridge import RidgePath, open_path
 from pathsieve.numerics.threads import map_on_threads
@@ -20,6 +20,7 @@ from pathsieve.numerics.threads import map_on_threads
 Balance = Literal["none", "weights", "rose"]
 
 N_LAMBDAS = 100
+DECISIVE_DEVIANCE = 20.0  # a difference in total held-out deviance: a likelihood ratio of 20,000
 
 _STAGE = 16  # lambdas that every fold solves before the curve is looked at
 _PATIENCE = 20
@@ -49,6 +50,18 @@ class Training:
     @property
     def covariate_columns(self) -> np.ndarray:
         return np.arange(self.n_genes, self.X.shape[1])
+
+    @property
+    def scoring_weights(self) -> np.ndarray:
+        """The share of each row in the held-out deviance."""
+        weights = self.loss.weights
+        weights = weights if self.balance == "none" else balanced_weights(self.loss.outcome, weights)
+        return weights / weights.sum()
+
+    @property
+    def n_effective(self) -> float:
+        """What turns a mean deviance into a total one."""
+        return float(1 / np.square(self.scoring_weights).sum())
 
     def of_genes(self, genes: np.ndarray) -> "Training":
         return replace(self, X=self.X[:, np.r_[genes, self.covariate_columns]], n_genes=len(genes))
@@ -89,9 +102,8 @@ class Training:
             parts = (loss._replace(weights=loss.weights * rows * len(test)) for rows in (train | test, train))
             whole, trained = (np.array([part.value(eta) for eta in etas]) for part in parts)
             return 2 * (whole - trained) / len(test)
-        weights = loss.weights if self.balance == "none" else balanced_weights(loss.outcome, loss.weights)
         observed = log_probabilities(etas[:, :, test])[:, loss.outcome[test], np.arange(test.sum())]
-        return -2 * np.maximum(observed, _LOG_PROBABILITY_FLOOR) @ weights[test] / weights.sum()
+        return -2 * np.maximum(observed, _LOG_PROBABILITY_FLOOR) @ self.scoring_weights[test]
 
 
 class Curve(NamedTuple):
@@ -217,13 +229,17 @@ def walk_folds(
         parts = map_on_threads(advance, range(len(training.folds)), training.n_jobs)
         n_common = min(map(len, parts))
         deviance = np.r_[deviance, sum(part[:n_common] for part in parts)]
-        if n_common < stage or _has_turned(deviance, patience):
+        if n_common < stage or len(deviance) == len(lambdas) or _has_turned(training, deviance, patience, paths[0]):
             break
         stage = int(np.clip(patience + 1 + np.argmin(deviance) - len(deviance), min(patience, _STAGE) // 2, _STAGE))
+        stage = max(paths[0].count_affordable(lambdas[len(deviance) :][:stage]), 1)
     report(len(lambdas))
     return deviance, paths
 
 
-def _has_turned(deviance: np.ndarray, patience: int) -> bool:
+def _has_turned(training: Training, deviance: np.ndarray, patience: int, path: Path) -> bool:
+    """With many samples the minimum is sharp, and past it thousands of false terms enter: a clear rise is enough."""
     past_best = deviance[np.argmin(deviance) :]
-    return len(past_best) > patience and past_best[-1] > past_best[:-1].max()
+    is_costly = len(path.solutions[-1].latents) * len(training.X) > CHEAP_CELLS
+    is_decided = is_costly and training.n_effective * (past_best[-1] - past_best[0]) > DECISIVE_DEVIANCE
+    return (len(past_best) > patience or is_decided) and past_best[-1] > past_best[:-1].max()
