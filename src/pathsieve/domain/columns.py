@@ -93,7 +93,7 @@ def numbers_of(table: pd.DataFrame, names: list[str] | pd.Index) -> np.ndarray:
     """A fresh array with one row for each name. Missing cells and absent columns are NaN."""
     chosen = table if names is table.columns else table.reindex(columns=names)
     try:
-        values = np.array(chosen.to_numpy(dtype=float, na_value=np.nan).T, order="C")
+        values = np.ascontiguousarray(chosen.to_numpy(dtype=float, na_value=np.nan, copy=True).T)
         wrong = np.isinf(values)
     except (TypeError, ValueError):
         values = chosen.apply(pd.to_numeric, errors="coerce").to_numpy(dtype=float, na_value=np.nan).T.copy()

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax, softmax
 from sklearn.base import clone
-from sklearn.decomposition import PCA
+from sklearn.decomposition import KernelPCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import BaggingClassifier, GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -50,7 +50,8 @@ def _model_and_grid(model: Model, training: Training) -> tuple[Any, Any]:
     seed, n_columns = training.seed, training.X.shape[1]
     n_rows = min(np.count_nonzero(train) for train, _ in training.folds)
     # With more genes than samples, the components hold all of the rows and spare a genes x genes covariance.
-    lda = Pipeline([("pca", PCA(svd_solver="full")), ("lda", LinearDiscriminantAnalysis(solver="lsqr"))])
+    components = KernelPCA(eigen_solver="dense") if n_columns > n_rows else "passthrough"
+    lda = Pipeline([("pca", components), ("lda", LinearDiscriminantAnalysis(solver="lsqr"))])
     return {
         "svm": (SVC(break_ties=True), {"kernel": [_Rbf(0.1 / n_columns), _Rbf(1 / n_columns)], "C": [1, 10, 100]}),
         "lda": (lda, {"lda__shrinkage": [0.9, 0.5, 0.1]}),
@@ -118,8 +119,8 @@ class BaselineClassifier(SignatureClassifier):
             return scores
 
         scores = np.vstack(map_on_threads(held_out, range(len(training.folds)), self.n_jobs))
-        y = np.concatenate([training.loss.outcome[test] for _, test in training.folds])
-        weights = np.ones(len(y)) if self.balance == "none" else balanced_weights(y, np.ones(len(y)))
+        rows = np.concatenate([np.flatnonzero(test) for _, test in training.folds])
+        y, weights = training.loss.outcome[rows], training.scoring_weights[rows]
         temperature = _best_temperature(scores, y, weights) if self.model == "svm" else 1.0
         probabilities = self._probabilities(scores, temperature)
         errors = self._classes.call(probabilities) != np.array(self._classes.labels)[y]

@@ -40,7 +40,7 @@ class ModeratedTSVMClassifier(LinearSVMClassifier):
         def learn(part: Part, candidates: Sequence[int]) -> list[np.ndarray]:
             tests = _test_genes(expression, cohort, part.rows)
             q = np.min([np.ones(len(cohort.genes)), *(test["q"] for test in tests)], axis=0)
-            return part.svm_slopes_of_each([np.flatnonzero(q <= grid["q"][at]) for at in candidates], self.cost)
+            return part.svm_slopes([np.flatnonzero(q <= grid["q"][at]) for at in candidates], self.cost)
 
         model = self._tuned_model(cohort, learn, grid)
         tests = _test_genes(expression, cohort, np.ones(len(expression), dtype=bool))

@@ -32,7 +32,7 @@ def named_modules(modules: Sequence[np.ndarray], X: np.ndarray, genes: Sequence[
     named = {}
     for number, members in enumerate(sorted(modules, key=lambda members: (-len(members), members[0])), 1):
         unit = unit_columns(X[:, members])
-        hub = members[np.einsum("sg,sg->g", unit, (unit @ unit.T) @ unit).round(9).argmax()]
+        hub = members[np.einsum("sg,sg->g", unit, np.linalg.multi_dot([unit, unit.T, unit])).round(9).argmax()]
         named[f"module {number} ({genes[hub]})"] = [genes[at] for at in members]
     return named
 

@@ -47,7 +47,7 @@ class RadvizSVMClassifier(LinearSVMClassifier):
                 best = best_projections(X, classes, sizes, self.n_projections, int(part.rng.integers(2**31)))
             if part.rows.all():
                 whole[:] = best
-            return part.svm_slopes_of_each(best, self.cost)
+            return part.svm_slopes(best, self.cost)
 
         model = self._tuned_model(cohort, learn, grid)
         anchors, values = whole[0], cohort.expression[:, whole[0]]

@@ -104,7 +104,7 @@ class SAMGSRClassifier(SelectorMixin, LinearSVMClassifier):
             tests = [sam_gs(X, y, sets.members, orders, weights) for y in classes[:, part.rows] if has_both(y)]
             if part.rows.all():
                 whole[:] = tests
-            return part.svm_slopes_of_each([self._cores(tests, *grid.iloc[at]) for at in candidates], self.cost)
+            return part.svm_slopes([self._cores(tests, *grid.iloc[at]) for at in candidates], self.cost)
 
         model = self._tuned_model(cohort, learn, grid)
         self.core_genes_ = [

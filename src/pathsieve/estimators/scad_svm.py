@@ -38,7 +38,7 @@ class SCADSVMClassifier(LinearSVMClassifier):
         grid = grid_of(**{"lambda": self.lambdas})[::-1].reset_index(drop=True)
 
         def learn(part: Part, candidates: Sequence[int]) -> list[np.ndarray]:
-            starts, signs = part.svm_slopes(np.arange(len(cohort.genes)), self.cost), 2.0 * part.is_member - 1
+            (starts,), signs = part.svm_slopes([np.arange(len(cohort.genes))], self.cost), 2.0 * part.is_member - 1
             return [
                 np.array(
                     [scad_svm(part.X, y, part.weights, strength, w)[0] for y, w in zip(signs, starts, strict=True)]

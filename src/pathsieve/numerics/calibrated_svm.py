@@ -26,20 +26,31 @@ class Part(NamedTuple):
     is_member: np.ndarray  # (targets, those rows)
     weights: np.ndarray  # with mean 1
 
-    def svm_slopes(self, genes: np.ndarray, cost: float) -> np.ndarray:
-        """(targets, all genes), of SVMs on `genes` alone."""
-        slopes, X = np.zeros((len(self.is_member), self.X.shape[1])), self.X[:, genes]
-        gram = X @ X.T
-        for target, y in enumerate(self.is_member):
-            if len(genes) and has_both(y):
-                svm = SVC(C=cost, kernel="precomputed", tol=_TOLERANCE).fit(gram, y, sample_weight=self.weights)
-                slopes[target, genes] = svm.dual_coef_[0] @ X[svm.support_]
-        return slopes
-
-    def svm_slopes_of_each(self, selections: Sequence[np.ndarray], cost: float) -> list[np.ndarray]:
-        distinct = {genes.tobytes(): genes for genes in selections}
-        fitted = {key: self.svm_slopes(genes, cost) for key, genes in distinct.items()}
+    def svm_slopes(self, selections: Sequence[np.ndarray], cost: float) -> list[np.ndarray]:
+        """For each selection of genes, the slopes (targets, all genes) of SVMs on those alone."""
+        gram, held, fitted = np.zeros((len(self.X),) * 2), np.zeros(self.X.shape[1], dtype=bool), {}
+        for genes in sorted(selections, key=len):
+            if genes.tobytes() not in fitted:
+                chosen = np.isin(np.arange(len(held)), genes)
+                # Selections mostly grow out of each other, so the kernel is amended.
+                gram += _gram(self.X[:, chosen & ~held])
+                if (held & ~chosen).any():
+                    gram -= _gram(self.X[:, held & ~chosen])
+                duals = self._duals(gram, cost) if len(genes) else np.zeros(self.is_member.shape)
+                held, fitted[genes.tobytes()] = chosen, np.where(chosen, duals @ self.X, 0.0)
         return [fitted[genes.tobytes()] for genes in selections]
+
+    def _duals(self, gram: np.ndarray, cost: float) -> np.ndarray:
+        duals = np.zeros(self.is_member.shape)
+        for row, y in zip(duals, self.is_member, strict=True):
+            if has_both(y):
+                svm = SVC(C=cost, kernel="precomputed", tol=_TOLERANCE).fit(gram, y, sample_weight=self.weights)
+                row[svm.support_] = svm.dual_coef_[0]
+        return duals
+
+
+def _gram(X: np.ndarray) -> np.ndarray:
+    return X @ X.T
 
 
 # Select genes on a part and fit them: the slopes (targets, genes) of each of the numbered candidates.
@@ -89,15 +100,14 @@ def fit_calibrated(training: Training, learn: Learner, n_candidates: int) -> Tun
     def held_out_scores(fold: int) -> np.ndarray:
         note_progress("Tuning the selection", fold, n_folds)
         part, held_out = training_part(training, fold), training.X[training.folds[fold].test, : training.n_genes]
-        return np.array([_of_unit_spread(slopes, part.X) @ held_out.T for slopes in learn(part, range(n_candidates))])
+        slopes = _of_unit_spread(np.vstack(learn(part, range(n_candidates))), part.X)
+        return (slopes @ held_out.T).reshape(n_candidates, -1, len(held_out))
 
     scores = np.concatenate(map_on_threads(held_out_scores, range(n_folds), training.n_jobs), axis=2)
     note_progress("Tuning the selection", n_folds, n_folds)
     rows = np.concatenate([np.flatnonzero(test) for _, test in training.folds])
     is_member, covariates = memberships(training)[:, rows], training.X[rows, training.n_genes :]
-    weights = np.ones(len(rows))
-    if training.balance != "none":
-        weights = balanced_weights(training.loss.outcome[rows], weights)
+    weights = training.scoring_weights[rows]
 
     def calibrate(own_scores: np.ndarray) -> list[tuple[np.ndarray, float]]:
         return [platt(score, covariates, y, weights) for score, y in zip(own_scores, is_member, strict=True)]
@@ -111,8 +121,7 @@ def fit_calibrated(training: Training, learn: Learner, n_candidates: int) -> Tun
 
 def _of_unit_spread(slopes: np.ndarray, X: np.ndarray) -> np.ndarray:
     """Folds select different numbers of genes; in these units their scores can be pooled."""
-    used = slopes.any(axis=0)
-    spread = (X[:, used] @ slopes[:, used].T).std(axis=0)
+    spread = (slopes @ X.T).std(axis=1)
     return slopes / np.where(spread > 0, spread, np.inf)[:, None]
 
 

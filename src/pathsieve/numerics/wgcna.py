@@ -1,9 +1,12 @@
 """Co-expression modules by WGCNA (Zhang and Horvath 2005), on an unsigned network."""
 
+from collections.abc import Iterator
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.linalg import eigh
 
 from pathsieve.numerics.coexpression_blocks import coexpression_blocks
 from pathsieve.numerics.correlation import unit_columns
@@ -19,7 +22,7 @@ _MIN_SIZE = 20
 _CORE_CORRELATION, _STAYING_CORRELATION = 0.5, 0.3
 _MERGE_HEIGHT = 0.15
 _NEGLIGIBLE = 1e-15  # Products of smaller adjacencies would be subnormal numbers, which are very slow.
-_ROWS_AT_ONCE = 32
+_TILE = 192  # genes; a few tiles fit in the cache
 
 
 class Modules(NamedTuple):
@@ -48,16 +51,30 @@ def wgcna_modules(X: np.ndarray) -> Modules:
 
 def soft_threshold(unit: np.ndarray) -> int:
     """The lowest power at which the genes' connectivities are nearly scale-free."""
-    connectivity = np.empty((len(POWERS), unit.shape[1]))
-    for start in range(0, unit.shape[1], _ROWS_AT_ONCE):
-        correlation = np.abs(unit[:, start : start + _ROWS_AT_ONCE].T @ unit)
-        np.fill_diagonal(correlation[:, start:], 0.0)
+    connectivity, ones = np.zeros((len(POWERS), unit.shape[1])), np.ones(_TILE)
+    for rows, columns, correlation in _correlation_tiles(unit):
         adjacency, factors = np.ones_like(correlation), {1: correlation, 2: correlation**2}
         for row, rise in zip(connectivity, np.diff(POWERS, prepend=0), strict=True):
             adjacency *= factors[rise]
-            row[start : start + _ROWS_AT_ONCE] = adjacency.sum(axis=1)
+            row[rows] += adjacency @ ones[: adjacency.shape[1]]
+            if rows != columns:
+                row[columns] += ones[: len(adjacency)] @ adjacency
     fitting = (power for power, row in zip(POWERS, connectivity, strict=True) if _scale_free_fit(row) > _SCALE_FREE_FIT)
     return next(fitting, _USUAL_POWER)
+
+
+def _pieces(n_genes: int) -> list[slice]:
+    return [slice(start, start + _TILE) for start in range(0, n_genes, _TILE)]
+
+
+def _correlation_tiles(unit: np.ndarray) -> Iterator[tuple[slice, slice, np.ndarray]]:
+    """The absolute correlations on and above the diagonal, with 0 for a gene and itself."""
+    genes = np.ascontiguousarray(unit.T)
+    for rows, columns in combinations_with_replacement(_pieces(len(genes)), 2):
+        tile = np.abs(genes[rows] @ genes[columns].T)
+        if rows == columns:
+            np.fill_diagonal(tile, 0.0)
+        yield rows, columns, tile
 
 
 def _scale_free_fit(connectivity: np.ndarray) -> float:
@@ -74,14 +91,13 @@ def _scale_free_fit(connectivity: np.ndarray) -> float:
 def topological_overlap(unit: np.ndarray, power: int) -> np.ndarray:
     """(sum_u a_iu a_uj + a_ij) / (min(k_i, k_j) + 1 - a_ij), where a = |correlation|^power and k = its row sums."""
     n_genes = unit.shape[1]
-    pieces = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, n_genes, _ROWS_AT_ONCE)]
     adjacency = np.empty((n_genes, n_genes), dtype=np.float32)
-    for rows in pieces:
-        powers = np.abs(unit[:, rows].T @ unit) ** power
-        adjacency[rows] = powers * (powers > _NEGLIGIBLE)
-    np.fill_diagonal(adjacency, 0.0)
+    for rows, columns, correlation in _correlation_tiles(unit):
+        powers = correlation**power
+        adjacency[rows, columns] = powers * (powers > _NEGLIGIBLE)
+        adjacency[columns, rows] = adjacency[rows, columns].T
     connectivity, overlap = adjacency.sum(axis=1), adjacency @ adjacency.T
-    for rows in pieces:
+    for rows in _pieces(n_genes):
         overlap[rows] += adjacency[rows]
         overlap[rows] /= np.minimum(connectivity[rows, None], connectivity) + 1 - adjacency[rows]
     np.fill_diagonal(overlap, 1.0)
@@ -90,7 +106,10 @@ def topological_overlap(unit: np.ndarray, power: int) -> np.ndarray:
 
 def eigengene(unit: np.ndarray) -> np.ndarray:
     """The first principal component of these columns, signed to agree with their mean."""
-    component = np.linalg.svd(unit, full_matrices=False)[0][:, 0]
+    is_wide = unit.shape[1] > len(unit)
+    gram = unit @ unit.T if is_wide else unit.T @ unit
+    leading = eigh(gram, subset_by_index=[len(gram) - 1] * 2)[1][:, 0]
+    component = leading if is_wide else unit @ leading / np.linalg.norm(unit @ leading)
     return component if component @ unit.sum(axis=1) >= 0 else -component
 
 
