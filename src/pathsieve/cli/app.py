@@ -1,5 +1,7 @@
 """The commands and their help. Each imports its work only when it runs, so that --help is quick."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -287,6 +289,7 @@ def _launch(
 
 
 def main(tokens: Sequence[str] | None = None) -> int:
+    atexit.register(gc.freeze)  # Collecting the libraries' objects one by one would add a third of a second.
     try:
         with Messages():
             app.meta(tokens)
