@@ -100,6 +100,19 @@ def test_thousands_separators_in_counts(write, counts, mark):
     assert read_expression(write(text)).to_numpy().tolist() == [counts]
 
 
+@pytest.mark.parametrize("separator", "\t,")
+def test_points_group_thousands_in_any_file_of_counts(write, separator):
+    counts = [*range(1_001, 1_201), 7]
+    text = "gene,s1\n" + "".join(f"G{count},{count:_}\n".replace("_", ".") for count in counts)
+    assert read_expression(write(text.replace(",", separator))).to_numpy().tolist() == [counts]
+
+
+@pytest.mark.parametrize("cells", [["6.294", "7"], ["6.294"] * 300, [*["6.294"] * 300, "7", "6.29"]])
+def test_logs_with_three_decimals_stay_decimals(write, cells):
+    text = "gene\ts1\n" + "".join(f"G{number}\t{cell}\n" for number, cell in enumerate(cells))
+    assert read_expression(write(text)).to_numpy().tolist() == [list(map(float, cells))]
+
+
 @pytest.mark.parametrize("date", ["2-Sep", "02-Sep", "Sep-02", "2. Sep", "2-Sep-21", "2021-09-02", "44441"])
 def test_a_date_becomes_its_symbol_again(write, date):
     others = "".join(f"G{number},1\n" for number in range(20))

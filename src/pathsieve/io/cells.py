@@ -75,10 +75,9 @@ def find_marks(cells: str, separator: str) -> Marks | None:
         if thousands in others:
             continue
         has_two_marks = re.search(rf"[{thousands}]\d{{3}}[.,]\d", cells) is not None
-        is_suspect = (thousands == "," or separator == ";") and decimal not in cells
-        among_whole_numbers = is_suspect and _SMALL_WHOLE_NUMBER.search(others) is not None
+        among_whole_numbers = decimal not in cells and _SMALL_WHOLE_NUMBER.search(others) is not None
         if has_two_marks or (among_whole_numbers and n_grouped >= _ENOUGH_GROUPED):
             return Marks(decimal, thousands)
-        if among_whole_numbers and thousands == ".":
+        if among_whole_numbers and thousands == "." and separator == ";":
             return None
     return Marks("," if "," in cells and "." not in cells and _DECIMAL_COMMA.search(cells) else ".")

@@ -79,7 +79,10 @@ def _parse_into(values: np.ndarray, rows: list[Row], marks: Marks) -> None:
 
 def _marks_of(table: Table) -> Marks:
     if table.separator != ";" and not any("," in row.text.partition("\t")[2] for row in table.rows):
-        return Marks()
+        # A few rows, from all over the file, nearly always show that its points are decimal.
+        some_rows = table.rows[:: math.ceil(len(table.rows) * len(table.header) / _CELLS_AT_ONCE)]
+        if find_marks(_join_values(some_rows), table.separator) == Marks():
+            return Marks()
     cells = _join_values(table.rows)
     if (marks := find_marks(cells, table.separator)) is None:
         example = next(cell for cell in cells.split("\t") if "." in cell)
