@@ -12,7 +12,8 @@ from pathsieve.numerics.design import make_design
 from pathsieve.numerics.groups import coefficients_of_latents
 from pathsieve.numerics.losses import class_loss, cox_loss
 from pathsieve.numerics.penalty import grouped, separable
-from pathsieve.numerics.tuning import Fold, Training, cross_validate
+from pathsieve.numerics.training import Fold, Training
+from pathsieve.numerics.tuning import cross_validate
 
 
 def main(folder: Path, family: str, kind: str) -> None:

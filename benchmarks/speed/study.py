@@ -12,7 +12,7 @@ import pyarrow.csv
 import pathsieve as ps
 from benchmarks.speed import data
 
-SIZES = {"small": (60, 2000), "usual": (500, 20_000), "large": (5000, 20_000)}
+SIZES = {"small": (60, 2000), "narrow": (500, 2000), "usual": (500, 20_000), "large": (5000, 20_000)}
 PATHSIEVE = (sys.executable, "-m", "pathsieve")
 CLASSES, SURVIVAL = ("--outcome", "status"), ("--time", "days", "--event", "dead")
 

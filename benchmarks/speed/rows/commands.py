@@ -14,7 +14,7 @@ LIMITS = {"--help": 0.3, "predict, one patient": 1.0, "compilation": 20.0}
 
 
 def run(peers: Peers) -> Report:
-    sizes = os.environ.get("PATHSIEVE_BENCH_SIZES", ",".join(SIZES)).split(",")
+    sizes = os.environ.get("PATHSIEVE_BENCH_SIZES", "small,usual,large").split(",")
     table, seconds = [["command", "study", "command, CPU s", "peak MB", "API, CPU s"]], dict.fromkeys(LIMITS, 0.0)
     for size in sizes:
         with tempfile.TemporaryDirectory() as folder:

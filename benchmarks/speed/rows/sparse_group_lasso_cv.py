@@ -14,7 +14,8 @@ from pathsieve.numerics.design import make_design
 from pathsieve.numerics.losses import class_loss
 from pathsieve.numerics.penalty import grouped
 from pathsieve.numerics.robust_pca import robust_pca
-from pathsieve.numerics.tuning import Fold, Training, cross_validate
+from pathsieve.numerics.training import Fold, Training
+from pathsieve.numerics.tuning import cross_validate
 
 ALPHA, RATIOS = 0.8, np.geomspace(1, 0.05, N_LAMBDAS)
 
