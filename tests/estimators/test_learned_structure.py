@@ -16,7 +16,7 @@ from pathsieve.numerics.denoised import learning_from
 from pathsieve.numerics.design import make_design
 from pathsieve.numerics.elastic_net import elastic_net
 from pathsieve.numerics.losses import class_loss
-from pathsieve.numerics.tuning import Fold, Training
+from pathsieve.numerics.training import Fold, Training
 
 SIGNATURE_METHODS = [
     ps.RAMRSGLClassifier(cv=3, alpha=0.8),

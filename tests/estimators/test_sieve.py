@@ -33,6 +33,16 @@ def test_useless_sets_lose_no_gene_outside_them():
     assert not model.chosen_["pathways"]
 
 
+def test_ridge_is_not_tried_where_broader_nets_clearly_lose(monkeypatch):
+    X = genes(1000, 150)
+    y = classes(3 * (X["G28"] - X["G29"]))
+    quick = sieve(pairs=False).fit(X, y)
+    monkeypatch.setattr("pathsieve.estimators.sieve.DECISIVE_DEVIANCE", np.inf)
+    thorough = sieve(pairs=False).fit(X, y)
+    assert set(thorough.tables_["tuning"]["candidate"]) - set(quick.tables_["tuning"]["candidate"]) == {"ridge"}
+    assert quick.signature_.terms == thorough.signature_.terms
+
+
 def test_a_diffuse_signal_gets_a_broad_signature_unless_it_is_capped():
     X = genes(200, 150)
     X += np.random.default_rng(1).normal(size=(200, 15))[:, np.arange(150) % 15] * 0.3

@@ -13,7 +13,8 @@ from pathsieve.numerics.path import Path
 from pathsieve.numerics.penalty import grouped, separable
 from pathsieve.numerics.ridge import open_path
 from pathsieve.numerics.skat import block_pairs, logistic_null, skat_block
-from pathsieve.numerics.tuning import Fold, Training, cross_validate
+from pathsieve.numerics.training import Fold, Training
+from pathsieve.numerics.tuning import cross_validate
 
 R, GRPREG = (
     json.loads(pathlib.Path(__file__).with_name(f"{name}_reference.json").read_text()) for name in ("r", "grpreg")

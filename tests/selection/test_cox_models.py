@@ -5,7 +5,8 @@ from scipy.stats import chi2, false_discovery_control, norm
 
 from pathsieve.numerics.cox_models import cox_null, fit_each_gene
 from pathsieve.numerics.losses import cox_loss
-from pathsieve.numerics.sign_average import GeneScores, membership_matrix, sign_averages
+from pathsieve.numerics.membership import membership_matrix
+from pathsieve.numerics.sign_average import GeneScores, sign_averages
 
 
 @pytest.fixture

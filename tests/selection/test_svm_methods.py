@@ -2,9 +2,11 @@ import cvxpy as cp
 import numpy as np
 import pytest
 from sklearn.metrics import balanced_accuracy_score, log_loss
+from sklearn.svm import SVC
 
 import pathsieve as ps
-from pathsieve.numerics.radviz import neighbour_agreement, project
+from pathsieve.numerics.calibrated_svm import Part
+from pathsieve.numerics.radviz import anchor_angles, neighbour_agreement, project
 from pathsieve.numerics.scad_svm import CONCAVITY, scad_svm
 
 pytestmark = pytest.mark.filterwarnings("ignore:No gene was selected")
@@ -86,9 +88,23 @@ def test_scad_ends_at_a_minimum_of_its_own_linearisation(n_genes):
     assert objective.value == pytest.approx(least, abs=3e-3)
 
 
+def test_amended_kernels_give_the_slopes_of_fresh_ones():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60, 12))
+    part = Part(np.ones(60, dtype=bool), rng, X, (X[:, :3].sum(axis=1) > rng.normal(size=60))[None], np.ones(60))
+    selections = [np.array(genes, dtype=int) for genes in ([0, 1, 2, 7], [], [0, 1], [1, 5, 6], [0, 1], range(12))]
+    for genes, slopes in zip(selections, part.svm_slopes(selections, 1.0), strict=True):
+        expected = np.zeros((1, 12))
+        if len(genes):
+            expected[:, genes] = SVC(kernel="linear", tol=1e-6).fit(X[:, genes], part.is_member[0]).coef_
+        np.testing.assert_allclose(slopes, expected, atol=0.05)
+
+
 def test_radviz_geometry():
     np.testing.assert_allclose(
-        project(np.array([[0, 0.3, 0, 0], [1, 1, 0, 0], [0, 0, 0, 0]])), [[0, 1], [0.5, 0.5], [0, 0]], atol=1e-12
+        project(np.array([[0, 0.3, 0, 0], [1, 1, 0, 0], [0, 0, 0, 0]]), anchor_angles(4)),
+        [[0, 1], [0.5, 0.5], [0, 0]],
+        atol=1e-12,
     )
     line = np.column_stack([[0, 1, 10, 11], np.zeros(4)])
     assert neighbour_agreement(line, np.array([0, 0, 1, 1])) == 0.5

@@ -22,7 +22,7 @@ def enrich(model: Path, expression: Path, *, gene_sets: str) -> None:
     """
     import pathsieve as ps
 
-    _print(ps.over_representation(ps.load(model), gene_sets, ps.read_expression(expression)), "genes")
+    _print(ps.over_representation(ps.load(model), gene_sets, ps.read_expression(expression)))
 
 
 def overlap(first: Path, second: Path, expression: Path | None = None, *, gene_sets: str | None = None) -> None:
@@ -42,10 +42,10 @@ def overlap(first: Path, second: Path, expression: Path | None = None, *, gene_s
     import pathsieve as ps
 
     background = None if expression is None else ps.read_expression(expression)
-    _print(ps.signature_overlap(ps.load(first), ps.load(second), gene_sets, background), "shared")
+    _print(ps.signature_overlap(ps.load(first), ps.load(second), gene_sets, background))
 
 
-def _print(table: "pd.DataFrame", names: str) -> None:
+def _print(table: "pd.DataFrame") -> None:
     from pathsieve.io.tables import format_table
 
-    sys.stdout.write(format_table(table.assign(**{names: table[names].map("; ".join)})))
+    sys.stdout.write(format_table(table))

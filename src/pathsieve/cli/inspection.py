@@ -20,6 +20,7 @@ from pathsieve.io.gene_sets import read_gene_sets
 from pathsieve.io.samples import SampleFile
 from pathsieve.io.text import Format
 from pathsieve.messages import InputError, counted, examples, logger, quietly
+from pathsieve.shell import option_words
 
 _MOST_CANDIDATES = 25
 _DEFAULT_SETS = "hallmark"
@@ -137,7 +138,7 @@ def _describe_samples(file: SampleFile, whole: pd.DataFrame, table: pd.DataFrame
 
 
 def _describe_candidates(candidates: list[Candidate]) -> list[str]:
-    lines = [f"{' '.join(_tokens(asdict(one.options)))}: {one.counts}" for one in candidates[:_MOST_CANDIDATES]]
+    lines = [f"{' '.join(option_words(asdict(one.options)))}: {one.counts}" for one in candidates[:_MOST_CANDIDATES]]
     if others := [one.options.outcome or one.options.event for one in candidates[_MOST_CANDIDATES:]]:
         lines.append(f"Also: {examples(others, 100)}")
     return lines or ["none: no column has a few classes of several samples each, or times with their events"]
@@ -145,7 +146,7 @@ def _describe_candidates(candidates: list[Candidate]) -> list[str]:
 
 def _fit_command(expression: Path, samples: Path, options: dict[str, object]) -> str:
     files = (shlex.quote(f"./{path}" if str(path).startswith("-") else str(path)) for path in (expression, samples))
-    return " ".join(["pathsieve fit", *files, *_tokens({**options, "out": _unused_folder()})])
+    return " ".join(["pathsieve fit", *files, *option_words({**options, "out": _unused_folder()})])
 
 
 def _unused_folder() -> str:
@@ -154,11 +155,3 @@ def _unused_folder() -> str:
     while Path(name).exists():
         name = f"results-{(number := number + 1)}"
     return name
-
-
-def _tokens(options: dict[str, object]) -> list[str]:
-    tokens = []
-    for name, given in options.items():
-        for value in map(str, given if isinstance(given, tuple) else [given] if given else []):
-            tokens.append(f"--{name.replace('_', '-')}{'=' if value.startswith('-') else ' '}{shlex.quote(value)}")
-    return tokens

@@ -105,7 +105,10 @@ class Results(logging.Handler):
 
     def _save(self, files: Files, besides: Iterable[str] = ()) -> None:
         files = {**files, _MANIFEST: "\n".join([self.command, *besides, *files]).encode()}
-        contents = {self.out / name: data if isinstance(data, bytes) else _as_tsv(data) for name, data in files.items()}
+        contents = {
+            self.out / name: data if isinstance(data, bytes) else format_table(data).encode()
+            for name, data in files.items()
+        }
         for path in filter(self._is_input, contents):
             raise InputError(f"The results would replace the input {path}. Choose another --out.")
         for folder in {path.parent for path in contents}:
@@ -121,11 +124,6 @@ class Results(logging.Handler):
         for path in (self.out / name for name in self._earlier if name not in files):
             if path.is_file() and path.resolve().is_relative_to(self.out.resolve()) and not self._is_input(path):
                 path.unlink()
-
-
-def _as_tsv(table: pd.DataFrame) -> bytes:
-    lists = [name for name, column in table.items() if len(column) and isinstance(column.iloc[0], tuple)]
-    return format_table(table.assign(**{name: table[name].map("; ".join) for name in lists})).encode()
 
 
 def _replayable(arguments: Mapping[str, Any]) -> dict[str, Any]:

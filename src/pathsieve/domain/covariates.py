@@ -34,9 +34,7 @@ class Covariate(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         if self.levels is None:
             return numbers_of(table, [self.name])
         column = table[self.name]
-        spelling = {level.casefold(): level for level in self.levels} | {level: level for level in self.levels}
-        names = (spelling.get(text, spelling.get(text.strip().casefold(), text)) for text in level_names(column))
-        texts, known = np.array(list(names), dtype=object), column.notna().to_numpy()
+        texts, known = spelled_as(column, self.levels), column.notna().to_numpy()
         if self.is_subtype and not known.all():
             raise InputError(f"The subtype {self.name!r} is missing for {examples(table.index[~known])}.")
         if unseen := sorted(set(texts[known]) - set(self.levels)):
@@ -50,6 +48,13 @@ def level_names(column: pd.Series) -> np.ndarray:
     """Values as text; a whole number reads the same whether or not missing cells made it a float."""
     whole = (int(value) if isinstance(value, float) and value.is_integer() else value for value in column)
     return np.array([str(value) for value in whole], dtype=object)
+
+
+def spelled_as(column: pd.Series, levels: Sequence[str]) -> np.ndarray:
+    """Values as text. One that differs from a level only in case or padding becomes that level."""
+    spelling = {level.casefold(): level for level in levels} | {level: level for level in levels}
+    names = (spelling.get(text, spelling.get(text.strip().casefold(), text)) for text in level_names(column))
+    return np.array(list(names), dtype=object)
 
 
 def learn_covariate(column: pd.Series, is_subtype: bool = False) -> Covariate:

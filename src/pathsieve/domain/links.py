@@ -82,13 +82,6 @@ class Survival(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag="sur
     def follow_up(self) -> float:
         return max((baseline.follow_up for baseline in self.baselines.values()), default=0.0)
 
-    def check_horizon(self, horizon: float) -> None:
-        if not 0 < horizon <= self.follow_up:
-            raise InputError(
-                f"The horizon {horizon:g} is outside the training follow-up, which runs from 0 to "
-                f"{self.follow_up:g} {self.time_unit or 'in its own unit'}."
-            )
-
     def risk_groups(self, risk: np.ndarray) -> np.ndarray:
         if self.median_risk is None:
             return np.full(len(risk), None)
@@ -104,3 +97,11 @@ class Survival(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag="sur
             raise InputError(f"The model has no baseline hazard for {self.strata} {examples(sorted(unseen))}.")
         hazard = {stratum: baseline.at(horizon) for stratum, baseline in self.baselines.items()}
         return np.exp(-np.array([hazard[stratum] for stratum in strata]) * np.exp(risk))
+
+
+def check_horizon(horizon: float | None, follow_up: float, unit: TimeUnit | None = None) -> None:
+    if horizon is not None and not 0 < horizon <= follow_up:
+        raise InputError(
+            f"The horizon {horizon:g} is outside the training follow-up, which runs from 0 to "
+            f"{follow_up:g} {unit or 'in its own unit'}."
+        )

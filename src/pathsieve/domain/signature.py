@@ -13,7 +13,7 @@ from pathsieve.atomic import write_atomically
 from pathsieve.domain.columns import as_table
 from pathsieve.domain.covariates import code_covariates
 from pathsieve.domain.coverage import check_covariates, check_missing, check_scale
-from pathsieve.domain.links import Classes, Survival
+from pathsieve.domain.links import Classes, Survival, check_horizon
 from pathsieve.domain.notebook import notebook_html
 from pathsieve.domain.preprocessing import Preprocessing
 from pathsieve.domain.sample_record import SampleRecord
@@ -90,6 +90,11 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
         return [covariate.name for covariate in self.preprocessing.covariates]
 
     @property
+    def subtype(self) -> str | None:
+        """The covariate between whose values a gene's effect may differ."""
+        return next((covariate.name for covariate in self.preprocessing.covariates if covariate.is_subtype), None)
+
+    @property
     def clinical_columns(self) -> list[str]:
         """The covariates, and any column that chooses the baseline hazard."""
         strata = self.outcome.strata if isinstance(self.outcome, Survival) else None
@@ -143,7 +148,7 @@ class Signature(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only
             return frame
         frame = pd.DataFrame({"risk": eta[:, 0], "risk_group": outcome.risk_groups(eta[:, 0])}, index=samples)
         if (horizon := outcome.horizon if horizon is None else horizon) is not None:
-            outcome.check_horizon(horizon)
+            check_horizon(horizon, outcome.follow_up, outcome.time_unit)
             frame["survival"] = outcome.survival(eta[:, 0], table, horizon)
         return frame
 

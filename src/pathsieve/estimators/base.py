@@ -23,14 +23,14 @@ from pathsieve.domain.signature import Signature, Term
 from pathsieve.estimators.cohort import Cohort, LinearModel
 from pathsieve.estimators.folds import count_units, given_splits, stratified_splits
 from pathsieve.estimators.inputs import Rows, line_up, refuse_outcome_as_covariate, refuse_outcome_as_gene
-from pathsieve.estimators.parameters import UNCHECKED, Count, check_parameters, plain_value
+from pathsieve.estimators.parameters import UNCHECKED, Count, check_parameters, check_seed, plain_value
 from pathsieve.estimators.pathways import pathway_table
 from pathsieve.messages import InputError, examples, logger, note_excluded, warn
 from pathsieve.numerics.design import NO_PAIRS
 from pathsieve.numerics.elastic_net import covariates_only
 from pathsieve.numerics.losses import Loss
 from pathsieve.numerics.threads import single_threaded_blas
-from pathsieve.numerics.tuning import Fold, Training
+from pathsieve.numerics.training import Fold, Training
 from pathsieve.version import __version__
 
 FEWEST_PER_CLASS = 3
@@ -235,12 +235,9 @@ class SignatureEstimator(BaseEstimator):
         return pd.DataFrame(values, columns=self._columns, copy=False)
 
     def _seed(self) -> int:
-        try:
-            return int(check_random_state(self.random_state).randint(2**31))
-        except ValueError:
-            raise InputError(
-                f"The seed must be a whole number from 0 to 2^32 - 1, not {self.random_state!r}."
-            ) from None
+        if not isinstance(self.random_state, np.random.RandomState | None):
+            check_seed(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31))
 
     def _folds(self, rows: Rows, strata: np.ndarray, seed: int) -> list[Fold]:
         positions = np.arange(len(strata))

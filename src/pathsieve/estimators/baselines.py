@@ -28,9 +28,8 @@ from pathsieve.domain.coverage import check_missing, check_scale
 from pathsieve.estimators.classifier import SignatureClassifier
 from pathsieve.estimators.parameters import UNCHECKED
 from pathsieve.numerics.balance import balanced_weights, rose_sample
-from pathsieve.numerics.screened import rows_of
 from pathsieve.numerics.threads import map_on_threads, single_threaded_blas
-from pathsieve.numerics.tuning import Training
+from pathsieve.numerics.training import Training
 
 Model = Literal["svm", "lda", "random-forest", "knn", "naive-bayes", "mlp", "bagging", "boosting", "logistic"]
 
@@ -128,11 +127,10 @@ class BaselineClassifier(SignatureClassifier):
         return round(np.average(errors, weights=weights), 12), np.average(brier, weights=weights), temperature
 
     def _fit_rows(self, model: Any, training: Training, fold: int | None) -> Any:
-        rows, options = rows_of(training, fold), {}
+        rows, options = training.rows(fold), {}
         X, y = training.X[rows], training.loss.outcome[rows]
         if self.balance == "rose":
-            rng = np.random.default_rng([training.seed, 0 if fold is None else fold + 1])
-            X, y = rose_sample(X, y, np.ones(len(y)), training.n_genes, rng)
+            X, y = rose_sample(X, y, np.ones(len(y)), training.n_genes, training.rng(fold))
         elif self._learns_balanced:
             weights = balanced_weights(y, np.ones(len(y)))
             options["sample_weight"] = weights / weights.mean()

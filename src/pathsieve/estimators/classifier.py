@@ -15,7 +15,7 @@ from pathsieve.estimators.folds import count_units
 from pathsieve.estimators.inputs import Rows, by_sample_id, sample_ids
 from pathsieve.messages import InputError, counted, examples
 from pathsieve.numerics.losses import Loss, class_loss
-from pathsieve.numerics.tuning import Balance
+from pathsieve.numerics.training import Balance
 
 
 @dataclass(repr=False, eq=False, kw_only=True)

@@ -7,7 +7,7 @@ import numpy as np
 
 from pathsieve.domain.preprocessing import Preprocessing
 from pathsieve.estimators.inputs import Rows
-from pathsieve.numerics.tuning import Training
+from pathsieve.numerics.training import Training
 
 
 class Cohort(NamedTuple):

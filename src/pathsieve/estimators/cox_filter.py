@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 from scipy.stats import false_discovery_control
 
 from pathsieve.domain.gene_sets import IndexedSets, UngroupedPolicy
@@ -21,9 +20,10 @@ from pathsieve.numerics.concordance import concordance
 from pathsieve.numerics.cox_filter import CoxFilter, Order, Selection, SetTest
 from pathsieve.numerics.cox_models import Effects, of_rows, strata_of, times_of
 from pathsieve.numerics.elastic_net import elastic_net
+from pathsieve.numerics.membership import membership_matrix
 from pathsieve.numerics.replicates import average_replicates
-from pathsieve.numerics.sign_average import membership_matrix
-from pathsieve.numerics.tuning import Fold, Training, fit_tuned
+from pathsieve.numerics.training import Fold, Training
+from pathsieve.numerics.tuning import fit_tuned
 
 _FEWEST_PERMUTATIONS, _MOST_PERMUTATIONS = 1000, 200_000
 _NO_INFORMATION = 1e4  # A standard error this large belongs to a term that does not vary.
@@ -117,7 +117,7 @@ class CoxFilterSurvival(SubtypeSurvival):
         rows = np.flatnonzero(mask)[first]
         return CoxFilter(
             X[:, :n_genes], X[:, n_genes:], subtypes.of_sample[rows], of_rows(loss, rows),
-            membership_matrix(sets.members, n_genes) if sets.members else csr_array((0, n_genes)),
+            membership_matrix(sets.members, n_genes),
             self.order, self.set_test, self._permutation_range(len(sets.members)), training.seed, self.n_jobs,
         ), rows  # fmt: skip
 

@@ -19,7 +19,8 @@ from pathsieve.numerics.elastic_net import elastic_net
 from pathsieve.numerics.information_weights import equal_width_bins, information_weights
 from pathsieve.numerics.penalty import Penalty, grouped, joined, separable
 from pathsieve.numerics.threads import map_on_threads
-from pathsieve.numerics.tuning import Training, cross_validate, fit_tuned
+from pathsieve.numerics.training import Training
+from pathsieve.numerics.tuning import cross_validate, fit_tuned
 
 # On separable classes the deviance is still falling at 0.05, where group lasso paths usually end.
 _LAMBDA_RATIOS = np.geomspace(1, 0.01, 48)

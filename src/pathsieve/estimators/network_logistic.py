@@ -18,9 +18,10 @@ from pathsieve.messages import note_progress
 from pathsieve.numerics.elastic_net import elastic_net
 from pathsieve.numerics.losses import class_loss
 from pathsieve.numerics.neighbourhoods import select_edges
-from pathsieve.numerics.screened import Screened, rows_of
+from pathsieve.numerics.screened import Screened
 from pathsieve.numerics.threads import map_on_threads
-from pathsieve.numerics.tuning import Training, walk_folds
+from pathsieve.numerics.training import Training
+from pathsieve.numerics.tuning import walk_folds
 from pathsieve.numerics.xi import XiScreen
 
 MOST_NETWORK_GENES = 2000
@@ -99,7 +100,7 @@ class _NetworkClassifier(SignatureClassifier):
 
     def _networks(self, part: _Part, screen: XiScreen, counts: Sequence[int | str], fold: int | None) -> list[_Graph]:
         """One for each count of genes, from the fold's training rows."""
-        rows, graphs = rows_of(part.training, fold), []
+        rows, graphs = part.training.rows(fold), []
         ranking = screen.ranking(part.training.loss.outcome, getattr(self, "ordered", False), rows)
         for count in counts:
             genes = np.sort(ranking[: published_count(part.network_rows.sum()) if isinstance(count, str) else count])
@@ -171,7 +172,7 @@ class HomoNetClassifier(_NetworkClassifier):
     ordered: bool = False
 
     def _parts(self, cohort: Cohort) -> list[_Part]:
-        return [_Part("", cohort.training, rows_of(cohort.training, None))]
+        return [_Part("", cohort.training, cohort.training.rows(None))]
 
 
 @dataclass(repr=False, eq=False, kw_only=True)

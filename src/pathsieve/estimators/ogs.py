@@ -24,7 +24,8 @@ from pathsieve.numerics.elastic_net import adaptive_factors, elastic_net
 from pathsieve.numerics.losses import Loss, class_loss
 from pathsieve.numerics.penalty import grouped, joined, separable
 from pathsieve.numerics.skat import NullModel, block_pairs, logistic_null, survival_null
-from pathsieve.numerics.tuning import Fold, Training, fit_tuned
+from pathsieve.numerics.training import Fold, Training
+from pathsieve.numerics.tuning import fit_tuned
 
 MOST_SCREENED_PAIRS = 5_000_000_000
 MOST_BLOCKS = 5_000_000

@@ -28,6 +28,11 @@ def check_parameters(estimator: Any) -> None:
                 raise InputError(f"{field.name} cannot be {value!r}: {problem}.") from None
 
 
+def check_seed(seed: object) -> None:
+    if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**32:
+        raise InputError(f"The seed must be a whole number from 0 to 2^32 - 1, not {seed!r}.")
+
+
 def plain_value(value: Any) -> Any:
     """Python's own numbers and lists for NumPy's; a short description for anything that JSON cannot hold."""
     if isinstance(value, np.ndarray | np.generic):

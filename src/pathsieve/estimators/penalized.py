@@ -21,7 +21,8 @@ from pathsieve.messages import InputError, examples
 from pathsieve.numerics.design import NO_PAIRS
 from pathsieve.numerics.elastic_net import adaptive_factors, elastic_net
 from pathsieve.numerics.penalty import Penalty, grouped, joined, separable
-from pathsieve.numerics.tuning import Training, fit_tuned
+from pathsieve.numerics.training import Training
+from pathsieve.numerics.tuning import fit_tuned
 
 ELASTIC_NET_RATIOS = (0.1, 0.5, 1.0)
 

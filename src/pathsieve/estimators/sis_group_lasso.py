@@ -13,8 +13,9 @@ from pathsieve.estimators.cohort import Cohort, LinearModel
 from pathsieve.messages import InputError, note_progress
 from pathsieve.numerics.marginal_fits import marginal_deviances
 from pathsieve.numerics.penalty import grouped, joined, separable
-from pathsieve.numerics.screened import Screened, rows_of
-from pathsieve.numerics.tuning import Training, walk_folds
+from pathsieve.numerics.screened import Screened
+from pathsieve.numerics.training import Training
+from pathsieve.numerics.tuning import walk_folds
 
 MOST_SCREENED_GENES = 1000
 
@@ -61,7 +62,7 @@ class SISGroupLassoClassifier(SignatureClassifier):
         return LinearModel.of_design(coefficients, np.r_[terms.genes, training.covariate_columns], terms.pairs)
 
     def _screen(self, training: Training, fold: int | None) -> Screened:
-        rows, n_samples, targets = rows_of(training, fold), len(training.X), training.loss.targets
+        rows, n_samples, targets = training.rows(fold), len(training.X), training.loss.targets
         deviances = marginal_deviances(training.X[rows, : training.n_genes], training.loss.outcome[rows])
         count = self.n_genes or max(int(n_samples / (2 * math.log(n_samples))), 1)
         genes = np.sort(np.argsort(deviances.round(9), kind="stable")[:count])

@@ -10,7 +10,8 @@ from pathsieve.estimators.subtypes import SubtypeSurvival, model_of_slopes
 from pathsieve.messages import warn
 from pathsieve.numerics.cox_models import of_rows
 from pathsieve.numerics.elastic_net import elastic_net
-from pathsieve.numerics.tuning import Fold, fit_tuned
+from pathsieve.numerics.training import Fold
+from pathsieve.numerics.tuning import fit_tuned
 
 
 @dataclass(repr=False, eq=False, kw_only=True)

@@ -9,7 +9,7 @@ from pathsieve.estimators.cohort import Cohort, LinearModel
 from pathsieve.estimators.survival import SignatureSurvival
 from pathsieve.messages import InputError, examples
 from pathsieve.numerics.cox_models import cox_null
-from pathsieve.numerics.tuning import Training
+from pathsieve.numerics.training import Training
 
 
 class Subtypes(NamedTuple):

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from pathsieve.domain.covariates import level_names
-from pathsieve.domain.links import BaselineHazard, Survival, TimeUnit
+from pathsieve.domain.links import BaselineHazard, Survival, TimeUnit, check_horizon
 from pathsieve.domain.outcomes import as_survival
 from pathsieve.domain.signature import Signature
 from pathsieve.estimators.base import FEWEST_PER_CLASS, SignatureEstimator
@@ -59,8 +59,7 @@ class SignatureSurvival(SignatureEstimator):
         n_events = count_units(event, rows.groups)[1] if event.any() else 0
         if n_events < FEWEST_PER_CLASS:
             raise InputError(f"The samples have {counted(n_events, 'event')}; at least {FEWEST_PER_CLASS} are needed.")
-        if self.horizon is not None and self.horizon > rows.y["time"].max():
-            raise InputError(f"The horizon {self.horizon:g} is beyond the longest follow-up, {rows.y['time'].max():g}.")
+        check_horizon(self.horizon, rows.y["time"].max(), self.time_unit)
         strata = np.unique(self._strata_of(rows), return_inverse=True)[1]
         return cox_loss(rows.y["time"], event, strata, rows.weights), survival_strata(rows.y, rows.groups)
 

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
-from scipy.special import expit, logit
+from scipy.special import logit
 from scipy.stats import rankdata
 from sklearn.metrics import precision_recall_curve
+
+from pathsieve.numerics.losses import class_loss
+from pathsieve.numerics.regression import fit_regression
 
 LOWER_IS_BETTER = frozenset({"brier", "log_loss", "calibration_error"})
 
@@ -205,21 +207,5 @@ def _mean_calibration_slope(against_rest: list[tuple[np.ndarray, np.ndarray]]) -
             return "a class has the same probability in every sample"
         if inside.min() >= outside.max() or inside.max() <= outside.min():
             return "the probabilities separate a class from the rest, so the slope is infinite"
-        slopes.append(_logistic_slope(member, log_odds))
-    return float(np.mean(slopes))
-
-
-def _logistic_slope(member: np.ndarray, predictor: np.ndarray) -> float:
-    spread = predictor.std()
-    design = np.column_stack([np.ones(len(member)), (predictor - predictor.mean()) / spread])
-
-    def loss_and_gradient(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
-        linear = design @ coefficients
-        return np.logaddexp(0, linear).sum() - member @ linear, (expit(linear) - member) @ design
-
-    def hessian(coefficients: np.ndarray) -> np.ndarray:
-        fitted = expit(design @ coefficients)
-        return design.T * (fitted * (1 - fitted)) @ design
-
-    fit = minimize(loss_and_gradient, np.zeros(2), jac=True, hess=hessian, method="trust-exact", tol=1e-6)
-    return fit.x[1] / spread
+        slopes.append(fit_regression(class_loss(member, 2), log_odds[None]).coefficients[0])
+    return "the samples are too few to determine the slope" if np.isnan(slopes).any() else float(np.mean(slopes))

@@ -9,8 +9,10 @@ import numpy as np
 
 from pathsieve.domain.columns import as_table
 from pathsieve.domain.covariates import require_columns
+from pathsieve.domain.links import check_horizon
 from pathsieve.domain.outcomes import is_survival
 from pathsieve.estimators.inputs import line_up, refuse_outcome_as_covariate, refuse_outcome_as_gene
+from pathsieve.estimators.parameters import check_seed
 from pathsieve.evaluation.comparison import Comparison, NullControl
 from pathsieve.evaluation.contenders import clinical_columns, gather_contenders, shared_setting
 from pathsieve.evaluation.execution import Executor
@@ -69,8 +71,7 @@ def compare(
         A folder that keeps finished fits, so that an interrupted run resumes.
     """
     kinds = _null_kinds(null, n_null)
-    if not isinstance(random_state, int | np.integer) or not 0 <= random_state < 2**32:
-        raise InputError(f"The seed must be a whole number from 0 to 2^32 - 1, not {random_state!r}.")
+    check_seed(random_state)
     clinical, for_survival = clinical_columns(estimators), is_survival(y)
     table = as_table(X, clinical=clinical)
     contenders = gather_contenders(estimators, table.columns, for_survival)
@@ -84,8 +85,7 @@ def compare(
     scorer: Scorer
     horizon = shared_setting(estimators, "horizon") if horizon is None else horizon
     if for_survival:
-        if horizon is not None and not 0 < horizon <= rows.y["time"].max():
-            raise InputError(f"The horizon {horizon:g} is outside the follow-up, 0 to {rows.y['time'].max():g}.")
+        check_horizon(horizon, rows.y["time"].max())
         scorer = SurvivalScorer(rows.y, horizon, subtype or shared_setting(estimators, "strata"))
     elif horizon is not None:
         raise InputError("Only a survival outcome has a horizon.")

@@ -8,12 +8,13 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from pathsieve.domain.covariates import level_names, require_columns
+from pathsieve.domain.covariates import level_names, require_columns, spelled_as
 from pathsieve.domain.links import DAYS_IN, Classes, Survival, TimeUnit
 from pathsieve.domain.notebook import notebook_html
 from pathsieve.domain.outcomes import is_survival
 from pathsieve.domain.signature import Signature
 from pathsieve.estimators.inputs import Rows, line_up, refuse_outcome_as_covariate
+from pathsieve.estimators.parameters import check_seed
 from pathsieve.evaluation.association import SCORE, association_table
 from pathsieve.evaluation.contenders import CLINICAL_ONLY
 from pathsieve.evaluation.intervals import Replicates
@@ -96,19 +97,19 @@ def validate(
     """
     signature: Signature = getattr(model, "signature_", model)
     _check_choices(signature, y, time_unit, rescale)
+    check_seed(random_state)
     covariates = [covariates] if isinstance(covariates, str) else covariates
     table, outcome = signature.table_of(X), signature.outcome
     clinical = list(dict.fromkeys([*signature.covariates, *covariates]))
     require_columns(table, [*clinical, *signature.clinical_columns])
-    subtype = next((covariate.name for covariate in signature.preprocessing.covariates if covariate.is_subtype), None)
-    rows = line_up(table, y, None, groups, is_survival(y), subtype)
+    rows = line_up(table, y, None, groups, is_survival(y), signature.subtype)
     refuse_outcome_as_covariate(rows, clinical)
 
     scorer: Scorer
     notes, model_horizon = [], None
     if isinstance(outcome, Survival):
         horizon, model_horizon = _horizons(outcome, time_unit, horizon)
-        scorer = SurvivalScorer(rows.y, horizon, subtype or outcome.strata)
+        scorer = SurvivalScorer(rows.y, horizon, signature.subtype or outcome.strata)
         if horizon is None and outcome.horizon is not None:
             notes.append((MODEL, "", "No figure is given at the model's horizon, as a unit of time is unknown."))
     else:
@@ -188,13 +189,11 @@ def _known_classes(y: np.ndarray, outcome: Classes, horizon: float | None) -> np
     """The classes of y, spelt as the model spells them."""
     if horizon is not None:
         raise InputError("Only a survival model has a horizon.")
-    names = level_names(pd.Series(outcome.labels, dtype=object))
-    spelling = {name.casefold(): label for name, label in zip(names, outcome.labels, strict=True)}
-    spelling |= dict(zip(names, outcome.labels, strict=True))
-    given = level_names(pd.Series(y, dtype=object))
-    if unknown := sorted({name for name in given if name not in spelling and name.casefold() not in spelling}):
+    labels = dict(zip(level_names(pd.Series(outcome.labels, dtype=object)), outcome.labels, strict=True))
+    given = spelled_as(pd.Series(y, dtype=object), list(labels))
+    if unknown := sorted(set(given) - set(labels)):
         raise InputError(f"The model knows the classes {examples(outcome.labels, 20)}, but not {examples(unknown)}.")
-    return np.array([spelling.get(name, spelling.get(name.casefold())) for name in given])
+    return np.array([labels[name] for name in given])
 
 
 def _training_samples(signature: Signature, table: pd.DataFrame) -> pd.DataFrame:

@@ -12,7 +12,7 @@ FORMULA = re.compile(r"\s*(=|[+\-@].*\w)", re.DOTALL)
 
 
 def format_table(frame: pd.DataFrame) -> str:
-    """TSV text without the index: floats at full precision, missing values empty.
+    """TSV text without the index: floats at full precision, missing values empty, and tuples joined by semicolons.
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
@@ -24,6 +24,7 @@ def format_table(frame: pd.DataFrame) -> str:
 
 
 def _inert(cell: object) -> object:
+    cell = "; ".join(cell) if isinstance(cell, tuple) else cell
     if not isinstance(cell, str):
         return cell
     # Some versions of csv leave a lone carriage return unquoted, where it would start a new row.

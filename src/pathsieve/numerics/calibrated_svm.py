@@ -11,7 +11,7 @@ from sklearn.svm import SVC
 from pathsieve.messages import note_progress
 from pathsieve.numerics.balance import balanced_weights, rose_sample
 from pathsieve.numerics.threads import map_on_threads
-from pathsieve.numerics.tuning import Training
+from pathsieve.numerics.training import Training
 
 # Of the margin. Where classes overlap, libsvm's 0.001 takes several times as long for practically the same scores.
 _TOLERANCE = 0.01
@@ -78,8 +78,7 @@ def _memberships(classes: np.ndarray, n_targets: int) -> np.ndarray:
 
 
 def training_part(training: Training, fold: int | None) -> Part:
-    rows = np.ones(len(training.X), dtype=bool) if fold is None else training.folds[fold].train
-    rng = np.random.default_rng([training.seed, 0 if fold is None else fold + 1])
+    rows, rng = training.rows(fold), training.rng(fold)
     X, classes = training.X[rows, : training.n_genes], training.loss.outcome[rows]
     weights = np.ones(len(X))
     if training.balance == "weights":

@@ -7,7 +7,7 @@ import numpy as np
 
 from pathsieve.numerics.design import Design, make_design
 from pathsieve.numerics.path import Path
-from pathsieve.numerics.tuning import Fold, Training
+from pathsieve.numerics.training import Fold, Training
 
 
 @dataclass(frozen=True)

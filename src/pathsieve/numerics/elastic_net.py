@@ -4,7 +4,8 @@ import numpy as np
 
 from pathsieve.numerics.design import NO_PAIRS, make_design
 from pathsieve.numerics.penalty import Penalty, joined, separable
-from pathsieve.numerics.tuning import Training, fit_tuned
+from pathsieve.numerics.training import Training
+from pathsieve.numerics.tuning import fit_tuned
 
 
 def elastic_net(training: Training, l1_ratio: float, factors: np.ndarray) -> Penalty:

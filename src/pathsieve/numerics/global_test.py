@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from pathsieve.numerics.permutation import draw_orders
+
 _N_PERMUTATIONS = 499
 
 
@@ -19,9 +21,7 @@ def global_test(
     n_samples = genes.shape[1]
     spread = residual.std(axis=1, keepdims=True)
     residual = np.divide(residual, spread, out=np.zeros_like(residual), where=spread > 0).astype(np.float32)
-    orders = np.vstack(
-        [np.arange(n_samples), rng.permuted(np.tile(np.arange(n_samples), (_N_PERMUTATIONS, 1)), axis=1)]
-    )
+    orders = np.vstack([np.arange(n_samples), draw_orders(_N_PERMUTATIONS, n_samples, None, rng)])
     gram = genes.T @ genes
     if subtypes is not None:
         gram *= 1 + subtypes.T @ subtypes

@@ -12,9 +12,8 @@ def anchor_angles(n_genes: int) -> np.ndarray:
     return np.linspace(0, 2 * np.pi, n_genes, endpoint=False)
 
 
-def project(unit: np.ndarray) -> np.ndarray:
+def project(unit: np.ndarray, angles: np.ndarray) -> np.ndarray:
     """Each row of values in [0, 1] as the weighted mean of the anchors. A row of zeros lies at the origin."""
-    angles = anchor_angles(unit.shape[1])
     return unit @ np.column_stack([np.cos(angles), np.sin(angles)]) / np.maximum(unit.sum(axis=1), 1e-100)[:, None]
 
 
@@ -40,11 +39,15 @@ def best_projections(
     pool = np.argsort(rank, kind="stable")[: max(_POOL, *sizes)]
     unit = (X[:, pool] - X[:, pool].min(axis=0)) / np.maximum(np.ptp(X[:, pool], axis=0), 1e-100)
     chances, best = 1 / (1.0 + rank[pool]) ** 2, []
+
+    def agreement(draw: tuple[int, ...]) -> float:
+        return neighbour_agreement(project(unit[:, draw], anchor_angles(len(draw))), classes)
+
     for size in sizes:
         rng = np.random.default_rng([seed, size])
         draws = (rng.choice(len(pool), min(size, len(pool)), False, chances / chances.sum()) for _ in range(n_draws))
         distinct = dict.fromkeys(tuple(draw[np.argsort(owner[pool[draw]], kind="stable")]) for draw in draws)
-        best.append(pool[list(max(distinct, key=lambda draw: neighbour_agreement(project(unit[:, draw]), classes)))])
+        best.append(pool[list(max(distinct, key=agreement))])
     return best
 
 

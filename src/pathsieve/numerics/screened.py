@@ -11,7 +11,8 @@ import numpy as np
 from pathsieve.numerics.design import make_design
 from pathsieve.numerics.path import Path
 from pathsieve.numerics.penalty import Penalty
-from pathsieve.numerics.tuning import Training, fit_tuned
+from pathsieve.numerics.training import Training
+from pathsieve.numerics.tuning import fit_tuned
 
 
 class Screened(NamedTuple):
@@ -29,8 +30,3 @@ class Screened(NamedTuple):
         """Of the fit to all rows."""
         untuned = replace(training.of_genes(self.genes), folds=[])
         return fit_tuned(untuned, [self.penalty], "Fitting all samples", self.pairs, np.array([strength])).coefficients
-
-
-def rows_of(training: Training, fold: int | None) -> np.ndarray:
-    """The mask of the rows that a fold, or the final fit, may learn from."""
-    return np.ones(len(training.X), dtype=bool) if fold is None else training.folds[fold].train

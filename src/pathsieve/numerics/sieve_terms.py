@@ -6,13 +6,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 from scipy.special import chdtri
 
 from pathsieve.numerics.design import NO_PAIRS, Design, make_design
+from pathsieve.numerics.membership import membership_matrix
 from pathsieve.numerics.path import Path, Solution
 from pathsieve.numerics.penalty import Penalty, grouped, joined, separable
-from pathsieve.numerics.tuning import Training
+from pathsieve.numerics.training import Training
 
 ALL_PAIRS_UP_TO = 500  # genes
 PAIRED_GENES = 150
@@ -73,14 +73,8 @@ class TermSpace:
         self.n_genes, self.sets, self.edges, self.degrees = training.n_genes, sets, edges, degrees
         self.subtype_columns = [column + len(sets) for column in subtype_columns]
         self._sizes = np.array([len(members) for members in sets], dtype=np.int64)
-        self._averaging = csr_array(
-            (
-                np.repeat(1 / self._sizes, self._sizes),
-                np.concatenate([NO_PAIRS[:, 0], *sets]),
-                np.r_[0, self._sizes.cumsum()],
-            ),
-            shape=(len(sets), self.n_genes),
-        )
+        self._averaging = membership_matrix(sets, self.n_genes)
+        self._averaging.data /= np.repeat(self._sizes, self._sizes)
         genes, covariates = np.split(training.X.T, [self.n_genes])
         self._design = make_design(np.vstack([genes, self._averaging @ genes, covariates], dtype=np.float32).T)
         self.training = replace(training, X=self._design.variables[:-1].T, n_genes=self.n_genes + len(sets))

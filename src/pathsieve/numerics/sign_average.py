@@ -1,7 +1,5 @@
 """The sign average of a gene set (Eng et al. 2013), and a test that allows for its signs being fitted."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import ndtri
@@ -12,12 +10,6 @@ from pathsieve.numerics.permutation import TIE, draw_orders, permutation_p
 _DRAWS_AT_ONCE = 250
 _ENOUGH_AS_EXTREME = 20
 _SPARE_RESOLUTION = 10
-
-
-def membership_matrix(sets: Sequence[np.ndarray], n_genes: int) -> csr_array:
-    """Sets x genes."""
-    start = np.r_[0, np.cumsum([len(members) for members in sets])]
-    return csr_array((np.ones(start[-1]), np.concatenate(sets), start), shape=(len(sets), n_genes))
 
 
 def sign_averages(X: np.ndarray, signs: np.ndarray, sets: csr_array) -> np.ndarray:

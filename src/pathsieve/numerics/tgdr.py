@@ -8,7 +8,7 @@ from pathsieve.messages import note_progress
 from pathsieve.numerics.cox_models import centred_within, cox_null, of_rows
 from pathsieve.numerics.losses import Loss
 from pathsieve.numerics.threads import map_on_threads
-from pathsieve.numerics.tuning import Training
+from pathsieve.numerics.training import Training
 
 _STAGE = 20  # steps that every fold takes before the curves are looked at, and the patience past a minimum
 _MOST_HALVINGS = 10

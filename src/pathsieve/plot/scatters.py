@@ -13,6 +13,7 @@ from pathsieve.domain.outcomes import as_survival, is_survival
 from pathsieve.numerics.cox_models import cox_null, fit_each_gene
 from pathsieve.numerics.differential import difference, moderated_t
 from pathsieve.numerics.losses import cox_loss
+from pathsieve.numerics.radviz import project
 from pathsieve.plot.style import DOWN, FAINT, INK, MUTED, UP, axes, legend, point_style, shorten, spread_out, styled
 
 _LABELLED = 12
@@ -79,11 +80,9 @@ def radviz_table(anchors: pd.DataFrame, X: pd.DataFrame, y: ArrayLike) -> pd.Dat
     """`kind name group x y` of the `anchors`, which are `tables_["radviz"]`, and of the samples of the normalised X."""
     low, high, angle = anchors[["low", "high", "angle"]].to_numpy(dtype=float).T
     unit = np.nan_to_num((X[anchors["gene"]].to_numpy() - low) / np.maximum(high - low, 1e-100), nan=0.5).clip(0, 1)
-    places = np.column_stack([np.cos(angle), np.sin(angle)])
-    points = unit @ places / np.maximum(unit.sum(axis=1), 1e-100)[:, None]
     genes = pd.DataFrame({"kind": "gene", "name": list(anchors["gene"]), "group": None})
     samples = pd.DataFrame({"kind": "sample", "name": X.index, "group": np.asarray(y).astype(str)})
-    x, height = np.vstack([places, points]).T
+    x, height = project(np.vstack([np.eye(len(angle)), unit]), angle).T
     return pd.concat([genes, samples], ignore_index=True).assign(x=x, y=height)
 
 

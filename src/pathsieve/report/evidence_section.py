@@ -18,7 +18,7 @@ from pathsieve.io.gene_sets import read_gene_sets
 from pathsieve.messages import counted
 from pathsieve.report.page import Page, Panel, chosen_text
 from pathsieve.report.run import Run
-from pathsieve.report.signature_section import ranked_genes, subtype_of
+from pathsieve.report.signature_section import ranked_genes
 
 _MOST_LISTED_GENES = 200  # Beyond this a signature is no selection, and its largest coefficients stand for it.
 _MOST_MODULES, _MODULE_GENES = 8, 20
@@ -75,7 +75,7 @@ class Evidence:
         page.figure("enrichment", "Enrichment", caption, [Panel(plot.enrichment, table[table["n_overlap"] > 0])])
 
     def volcano(self, page: Page) -> None:
-        subtype = subtype_of(self._signature)
+        subtype = self._signature.subtype
         subtypes = None if subtype is None else level_names(self._rows.table[subtype])
         table = plot.volcano_table(self._expression, self._rows.y, self._leading, subtypes)
         if self._run.is_survival:
@@ -144,5 +144,7 @@ class Evidence:
         else:  # An empty signature keeps no normalisation.
             genes = table.columns.difference(self._estimator.clinical_columns()).tolist()
             _, values, _ = normalise_cohort(table, genes, self._estimator.normalize)
-        values = values[pd.Index(genes).get_indexer(eligible)].T
-        return pd.DataFrame(np.where(np.isnan(values), np.nanmean(values, axis=0), values), table.index, eligible)
+        values = values[pd.Index(genes).get_indexer(eligible)]
+        for gene in np.flatnonzero(np.isnan(values).any(axis=1)):
+            np.nan_to_num(values[gene], copy=False, nan=np.nanmean(values[gene]))
+        return pd.DataFrame(values.T, table.index, eligible, copy=False)

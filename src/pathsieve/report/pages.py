@@ -12,7 +12,7 @@ from pathsieve.report.evidence_section import Evidence, gene_sets_of
 from pathsieve.report.page import Files, Page
 from pathsieve.report.performance_section import add_comparison, add_validation
 from pathsieve.report.run import Run
-from pathsieve.report.signature_section import add_signature, subtype_of
+from pathsieve.report.signature_section import add_signature
 from pathsieve.report.summaries import compare_summary, fit_summary, validate_summary
 
 
@@ -52,7 +52,7 @@ def compare_files(run: Run, comparison: Comparison) -> Files:
 
 
 def validate_files(run: Run, signature: Signature, validation: Validation) -> Files:
-    page, subtype = Page(), subtype_of(signature)
+    page, subtype = Page(), signature.subtype
     rows = run.rows(subtype)
     rows = rows._replace(table=signature.table_of(rows.table))
     if not run.is_survival:  # as the model spells the classes

@@ -11,6 +11,7 @@ import pandas as pd
 from pathsieve.domain.outcomes import is_survival
 from pathsieve.estimators.inputs import Rows, line_up
 from pathsieve.evaluation.contenders import shared_setting
+from pathsieve.shell import option_words
 
 _LINE = 120
 
@@ -61,12 +62,6 @@ class Run(NamedTuple):
         words = [shlex.quote(options.pop(name)) for name in ("expression", "samples")]
         method, out = options.pop("method"), Path(options.pop("out"), "compare")
         lines = ["pathsieve compare"]
-        for name, given in {"methods": method, **options, "report": False}.items():
-            for value in given if isinstance(given, tuple | list) else [given]:
-                if value is not False:
-                    # A value that starts with a hyphen would pass for an option.
-                    joint = "=" if str(value).startswith("-") else " "
-                    words.append(f"--{name}" + ("" if value is True else joint + shlex.quote(str(value))))
-        for word in [*words, f"--out {shlex.quote(str(out))}"]:
+        for word in [*words, *option_words({"methods": method, **options, "report": None, "out": out})]:
             lines[-1:] = [f"{lines[-1]} {word}"] if len(lines[-1] + word) < _LINE else [lines[-1], word]
         return " \\\n  ".join(lines)

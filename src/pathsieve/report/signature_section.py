@@ -38,10 +38,6 @@ def ranked_genes(signature: Signature) -> list[str]:
     return names[names.isin(signature.genes)].tolist()
 
 
-def subtype_of(signature: Signature) -> str | None:
-    return next((covariate.name for covariate in signature.preprocessing.covariates if covariate.is_subtype), None)
-
-
 def genes_by_group(signature: Signature) -> dict[str, set[str]]:
     """The genes that have an effect in each subtype or, if there are none, for each target."""
     terms, genes = signature.to_frame(), set(signature.genes)
@@ -96,7 +92,7 @@ def _coefficients(signature: Signature, terms: pd.DataFrame, page: Page) -> None
 
 
 def _overlaps(signature: Signature, page: Page) -> None:
-    table, kind = plot.venn_table(genes_by_group(signature)), "class" if subtype_of(signature) is None else "subtype"
+    table, kind = plot.venn_table(genes_by_group(signature)), "class" if signature.subtype is None else "subtype"
     if table.shape[1] > 1 and (kind == "subtype" or not table.to_numpy().all()):
         caption = (
             f"The number of genes with an effect in each {kind}, and in several. That a gene was selected for only "
@@ -153,7 +149,7 @@ def _heatmap(signature: Signature, rows: Rows, page: Page) -> None:
     if not genes:
         return
     expression = pd.DataFrame(signature.preprocessing.expression(rows.table).T, rows.table.index, signature.genes)
-    groups = outcome_groups(rows, subtype_of(signature))
+    groups = outcome_groups(rows, signature.subtype)
     which = "signature's genes" if len(genes) == len(signature.genes) else f"{len(genes)} genes that weigh most"
     caption = (
         f"The {which}, standardised, with a column for each sample. In the samples on which they were chosen, genes "

@@ -16,7 +16,7 @@ from pathsieve.report.methods_section import size_text
 from pathsieve.report.page import Summary, in_words
 from pathsieve.report.performance_section import best_method, headline_rows
 from pathsieve.report.run import Run
-from pathsieve.report.signature_section import genes_by_group, ranked_genes, subtype_of
+from pathsieve.report.signature_section import genes_by_group, ranked_genes
 
 _FEW_SAMPLES, _FEW_EVENTS = 10, 20
 
@@ -104,7 +104,7 @@ def _finding(signature: Signature, method: str, rows: Rows) -> str:
     finding = f"From {samples}, {method} chose {size_text(signature)}."
     if len(signature.genes) > 1:
         finding += f" {in_words(ranked_genes(signature)[:5])} weigh most."
-    if subtype := subtype_of(signature):
+    if subtype := signature.subtype:
         sizes = (f"{len(genes):,} in {name}" for name, genes in genes_by_group(signature).items())
         finding += f" By {subtype}, genes with an effect number {in_words(sizes)}."
     if signature.pathways:
