@@ -93,3 +93,14 @@ def test_classes_are_matched_by_name():
     assert "adds to the clinical variables" in result.verdict
     with pytest.raises(ps.InputError, match="but not 'other'"):
         ps.validate(classifier, NEW, truth.replace("normal", "other"))
+
+
+def test_a_negative_seed_is_refused(model):
+    with pytest.raises(ps.InputError, match="The seed must be"):
+        ps.validate(model, NEW, Y_NEW, random_state=-1)
+
+
+def test_classes_may_differ_from_the_models_in_case_and_padding():
+    model = ps.PenalizedClassifier(cv=3).fit(TRAIN, classes(signal(TRAIN)))
+    y = classes(signal(NEW))
+    assert ps.validate(model, NEW, y.str.upper() + " ").metrics.equals(ps.validate(model, NEW, y).metrics)
