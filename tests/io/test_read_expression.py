@@ -102,12 +102,12 @@ def test_thousands_separators_in_counts(write, counts, mark):
 
 @pytest.mark.parametrize("separator", "\t,")
 def test_points_group_thousands_in_any_file_of_counts(write, separator):
-    counts = [*range(1_001, 1_201), 7]
+    counts = [*range(1_001, 1_201), *range(50)]
     text = "gene,s1\n" + "".join(f"G{count},{count:_}\n".replace("_", ".") for count in counts)
     assert read_expression(write(text.replace(",", separator))).to_numpy().tolist() == [counts]
 
 
-@pytest.mark.parametrize("cells", [["6.294", "7"], ["6.294"] * 300, [*["6.294"] * 300, "7", "6.29"]])
+@pytest.mark.parametrize("cells", [["6.294", "7"], ["6.294"] * 300, ["6.294", "7"] * 300])
 def test_logs_with_three_decimals_stay_decimals(write, cells):
     text = "gene\ts1\n" + "".join(f"G{number}\t{cell}\n" for number, cell in enumerate(cells))
     assert read_expression(write(text)).to_numpy().tolist() == [list(map(float, cells))]

@@ -27,6 +27,7 @@ _GROUPING_GAP = re.compile(r"(?<=\d)[ '\u2019\xa0\u202f\u2009](?=\d{3}(?!\d))")
 _SMALL_WHOLE_NUMBER = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?![\d.,])")
 # Decimals whose zeros are trimmed end on the third place nine times in ten, but never this many times running.
 _ENOUGH_GROUPED = 200
+_MORE_THAN_LOGS_HAVE = 40  # different whole numbers
 
 
 class Marks(NamedTuple):
@@ -75,7 +76,8 @@ def find_marks(cells: str, separator: str) -> Marks | None:
         if thousands in others:
             continue
         has_two_marks = re.search(rf"[{thousands}]\d{{3}}[.,]\d", cells) is not None
-        among_whole_numbers = decimal not in cells and _SMALL_WHOLE_NUMBER.search(others) is not None
+        n_needed = 1 if thousands == "," or separator == ";" else _MORE_THAN_LOGS_HAVE
+        among_whole_numbers = decimal not in cells and len(set(_SMALL_WHOLE_NUMBER.findall(others))) >= n_needed
         if has_two_marks or (among_whole_numbers and n_grouped >= _ENOUGH_GROUPED):
             return Marks(decimal, thousands)
         if among_whole_numbers and thousands == "." and separator == ";":
