@@ -17,10 +17,16 @@ class Difference(NamedTuple):
 
 
 def difference(X: np.ndarray, is_member: np.ndarray) -> Difference:
-    members, others = X[is_member], X[~is_member]
-    within = members.var(axis=0) * len(members) + others.var(axis=0) * len(others)
-    variance = (1 / len(members) + 1 / len(others)) * within / max(len(X) - 2, 1)
-    return Difference(members.mean(axis=0) - others.mean(axis=0), np.sqrt(variance))
+    (mean, squares), (other_mean, other_squares) = _moments(X[is_member]), _moments(X[~is_member])
+    variance = (1 / is_member.sum() + 1 / (~is_member).sum()) * (squares + other_squares) / max(len(X) - 2, 1)
+    return Difference(mean - other_mean, np.sqrt(variance))
+
+
+def _moments(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The means, and the sums of squares about them. Overwrites `rows`, which may be half of a large matrix."""
+    mean = rows.mean(axis=0)
+    rows -= mean
+    return mean, np.einsum("ij,ij->j", rows, rows)
 
 
 def fudge_factor(mean: np.ndarray, error: np.ndarray) -> float:
