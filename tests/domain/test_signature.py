@@ -7,6 +7,7 @@ import pytest
 from cohorts import SETS, classes, genes, signal
 
 import pathsieve as ps
+from pathsieve.domain.links import Classes
 
 STORED = Path(__file__).parent / "version_1"
 
@@ -104,3 +105,10 @@ def test_a_later_format_asks_for_an_upgrade(tmp_path):
     (tmp_path / "model.json").write_text('{"format": "pathsieve-signature", "version": 2}')
     with pytest.raises(ps.InputError, match="Upgrade"):
         ps.load(tmp_path / "model.json")
+
+
+@pytest.mark.parametrize("rounding", [-1e-12, 0, 1e-12])
+def test_the_larger_of_two_tied_balanced_classes_is_called(rounding):
+    outcome = Classes(["a", "b", "c"], [0.2, 0.5, 0.3], balanced=True)
+    eta = np.log(outcome.shares) + np.array([[rounding, 0, -1], [0.001, 0, -1]])
+    assert outcome.call(outcome.probabilities(eta)).tolist() == ["b", "a"]

@@ -44,7 +44,8 @@ class Classes(msgspec.Struct, frozen=True, forbid_unknown_fields=True, tag="clas
         return odds / odds.sum(axis=1, keepdims=True)
 
     def call(self, probabilities: np.ndarray) -> np.ndarray:
-        evidence = probabilities / self.shares if self.balanced else probabilities
+        # Balanced classes without terms tie. A power just under 1 lets the larger win, rather than rounding.
+        evidence = probabilities / np.power(self.shares, 1 - 1e-6) if self.balanced else probabilities
         return np.array(self.labels)[evidence.argmax(axis=1)]
 
 
