@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from cohorts import classes, genes, signal
 from numerics.obvious import draw_genes, draw_outcome
 
-from pathsieve.numerics import path, tuning
+import pathsieve as ps
+from pathsieve.numerics import path, screened, tuning
 from pathsieve.numerics.design import make_design
 from pathsieve.numerics.elastic_net import elastic_net
 from pathsieve.numerics.training import Fold, Training
@@ -31,3 +33,13 @@ def test_a_costly_path_stops_sooner_at_the_same_minimum(monkeypatch, family, see
     assert quick.best == patient.best == whole.best
     assert len(quick.lambdas) < len(patient.lambdas) <= len(whole.lambdas) == len(lambdas)
     np.testing.assert_allclose(quick.deviance, whole.deviance[: len(quick.deviance)], rtol=1e-3)
+
+
+def test_screened_ridge_folds_need_no_components(monkeypatch):
+    X = genes(200)
+    y = classes(signal(X))
+    rotated = ps.HomoNetClassifier(n_genes=(10, 20), cv=3).fit(X, y)
+    monkeypatch.setattr(screened, "_MOST_COMPONENTS", 0)
+    plain = ps.HomoNetClassifier(n_genes=(10, 20), cv=3).fit(X, y)
+    assert plain.chosen_ == rotated.chosen_
+    np.testing.assert_allclose(plain.tables_["tuning"], rotated.tables_["tuning"], rtol=0.01)

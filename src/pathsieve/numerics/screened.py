@@ -11,8 +11,11 @@ import numpy as np
 from pathsieve.numerics.design import make_design
 from pathsieve.numerics.path import Path
 from pathsieve.numerics.penalty import Penalty
+from pathsieve.numerics.ridge import open_path
 from pathsieve.numerics.training import Training
 from pathsieve.numerics.tuning import fit_tuned
+
+_MOST_COMPONENTS = 1000
 
 
 class Screened(NamedTuple):
@@ -24,7 +27,10 @@ class Screened(NamedTuple):
 
     def path(self, training: Training, fold: int | None) -> Path:
         reduced = training.of_genes(self.genes)
-        return reduced.path(make_design(reduced.X, self.pairs), self.penalty, fold)
+        # Folds with their own terms cannot share ridge's components, whose cubic cost then outgrows the path's.
+        is_large = min(len(reduced.X), len(self.genes) + len(self.pairs)) > _MOST_COMPONENTS
+        opener = Path if is_large else open_path
+        return reduced.path(make_design(reduced.X, self.pairs), self.penalty, fold, opener=opener)
 
     def coefficients(self, training: Training, strength: float) -> np.ndarray:
         """Of the fit to all rows."""

@@ -1,6 +1,6 @@
 """The rows that a model learns from, their inner folds, and the score of a fold on its held-out rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -71,6 +71,7 @@ class Training:
         fold: int | None,
         tolerance: float = TOLERANCE,
         whole: Path | None = None,
+        opener: Callable[[Design, Loss, Penalty, float], Path] = open_path,
     ) -> Path:
         """The path of one fold's training rows, or of all rows. Balancing sees no other row.
 
@@ -87,7 +88,7 @@ class Training:
             loss = loss._replace(outcome=np.r_[classes, loss.outcome])
         if isinstance(whole, RidgePath) and self.balance != "rose":
             return whole.on_rows(loss.reweighted(weights), tolerance)
-        return open_path(design, loss.reweighted(weights), penalty, tolerance)
+        return opener(design, loss.reweighted(weights), penalty, tolerance)
 
     def held_out_deviance(self, fold: int, predictors: Sequence[np.ndarray]) -> np.ndarray:
         """This fold's part of the mean deviance, for each linear predictor of all rows."""

@@ -34,11 +34,12 @@ class XiScreen:
     def ranking(self, y: np.ndarray, ordered: bool = False, rows: np.ndarray | None = None) -> np.ndarray:
         """The genes that vary, best first. Of equal xi, which is common, the more variance explained wins."""
         xi = self.scores(y, ordered, rows).round(12)
-        genes, y = (self._genes, y) if rows is None else (self._genes[:, rows], y[rows])
+        genes, y = (self._genes.copy(), y) if rows is None else (self._genes.compress(rows, axis=1), y[rows])
         varying = np.flatnonzero(np.ptp(genes, axis=1) > 0)
-        centred = genes[varying] - genes.mean(axis=1)[varying, None]
+        genes -= genes.mean(axis=1, keepdims=True)
         basis = (rankdata(y) - len(y) / 2)[None] if ordered else (y == np.unique(y)[:, None]).astype(float)
-        explained = np.square(centred @ basis.T) @ (1 / np.square(basis).sum(axis=1)) / np.square(centred).sum(axis=1)
+        between = np.square(genes @ basis.T) @ (1 / np.square(basis).sum(axis=1))
+        explained = between[varying] / np.einsum("gs,gs->g", genes, genes)[varying]
         return varying[np.lexsort((-explained.round(12), -xi[varying]))]
 
 
