@@ -117,3 +117,11 @@ def test_the_radviz_table_spans_the_training_values(draw_classes):
     assert sorted(table.index) == model.signature_.genes
     np.testing.assert_allclose(table["angle"], np.pi / 2 * np.arange(4))
     np.testing.assert_allclose(table[["low", "high"]].T, X[table.index].agg(["min", "max"]))
+
+
+def test_a_fold_may_hold_out_nothing(draw_classes):
+    X, y = draw_classes(100)
+    rows = np.arange(100)
+    splits = [(rows[rows % 3 != k], rows[rows % 3 == k]) for k in range(4)]
+    with_empty, without = (ps.ModeratedTSVMClassifier(cv=cv).fit(X, y) for cv in (splits, splits[:3]))
+    assert with_empty.signature_.terms == without.signature_.terms != []

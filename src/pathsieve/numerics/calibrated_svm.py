@@ -100,7 +100,7 @@ def fit_calibrated(training: Training, learn: Learner, n_candidates: int) -> Tun
         note_progress("Tuning the selection", fold, n_folds)
         part, held_out = training_part(training, fold), training.X[training.folds[fold].test, : training.n_genes]
         slopes = _of_unit_spread(np.vstack(learn(part, range(n_candidates))), part.X)
-        return (slopes @ held_out.T).reshape(n_candidates, -1, len(held_out))
+        return (slopes @ held_out.T).reshape(n_candidates, training.loss.n_targets, len(held_out))
 
     scores = np.concatenate(map_on_threads(held_out_scores, range(n_folds), training.n_jobs), axis=2)
     note_progress("Tuning the selection", n_folds, n_folds)
