@@ -118,7 +118,7 @@ class BaselineClassifier(SignatureClassifier):
             return scores
 
         scores = np.vstack(map_on_threads(held_out, range(len(training.folds)), self.n_jobs))
-        rows = np.concatenate([np.flatnonzero(test) for _, test in training.folds])
+        rows = training.held_out_rows
         y, weights = training.loss.outcome[rows], training.scoring_weights[rows]
         temperature = _best_temperature(scores, y, weights) if self.model == "svm" else 1.0
         probabilities = self._probabilities(scores, temperature)

@@ -104,7 +104,7 @@ def fit_calibrated(training: Training, learn: Learner, n_candidates: int) -> Tun
 
     scores = np.concatenate(map_on_threads(held_out_scores, range(n_folds), training.n_jobs), axis=2)
     note_progress("Tuning the selection", n_folds, n_folds)
-    rows = np.concatenate([np.flatnonzero(test) for _, test in training.folds])
+    rows = training.held_out_rows
     is_member, covariates = memberships(training)[:, rows], training.X[rows, training.n_genes :]
     weights = training.scoring_weights[rows]
 

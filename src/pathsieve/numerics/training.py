@@ -54,6 +54,11 @@ class Training:
         """What turns a mean deviance into a total one."""
         return float(1 / np.square(self.scoring_weights).sum())
 
+    @property
+    def held_out_rows(self) -> np.ndarray:
+        """The positions of each fold's held-out rows in turn."""
+        return np.concatenate([np.flatnonzero(test) for _, test in self.folds])
+
     def rows(self, fold: int | None) -> np.ndarray:
         """The mask of the rows that a fold, or the final fit, may learn from."""
         return np.ones(len(self.X), dtype=bool) if fold is None else self.folds[fold].train
